@@ -31,9 +31,15 @@ const (
 type Error struct {
 	Code    Code   `json:"error"`
 	Message string `json:"message"`
+	// Detail is a struct whose fields go on the wire beside the code and the message.
+	Detail any `json:"-"`
+	// Cause is for the log only.
+	Cause error `json:"-"`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
+
+func (e *Error) Unwrap() error { return e.Cause }
 
 // New formats a refusal.
 func New(code Code, format string, args ...any) *Error {
@@ -44,4 +50,17 @@ func New(code Code, format string, args ...any) *Error {
 func Is(err error, code Code) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Code == code
+}
+
+// Down reports that a service could not answer in time.
+func Down(service string, cause error) *Error {
+	return &Error{Code: Unavailable, Message: service + " did not answer; retrying the same call is safe", Cause: cause}
+}
+
+// Of returns the refusal in err, or one that hides an unexpected error.
+func Of(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return &Error{Code: Internal, Message: "the server failed and has logged why; retrying the same call is safe", Cause: err}
 }

@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+
+	"github.com/elis-mcp/elis/internal/fault"
+)
+
+// submit takes the first graph. The same graph again is a repeat.
+func (s *step) submit() *fault.Error {
+	if len(s.call.Tasks) == 0 {
+		return nil
+	}
+	submission := digest("", s.call.Tasks)
+	switch {
+	case s.Submission == submission:
+		s.reply.Repeated = true
+		return nil
+	case s.Stage == Closed:
+		return fault.New(AlreadyFinished, "this plan is finished; start a new plan for these tasks")
+	case s.Stage != Quoted:
+		return fault.New(AlreadySubmitted, "this plan already has other tasks; change them with replan_request on get_next_elis_task, or start a new plan")
+	}
+	if err := s.extend(s.call.Tasks, extension{verb: "submit"}); err != nil {
+		return err
+	}
+	s.Stage, s.Submission = Submitted, submission
+	return nil
+}
+
+// digest identifies a set of tasks by what their sender wrote, and not by their routes.
+func digest(header string, specs []Spec) Hash {
+	text := []byte(header)
+	for i := range specs {
+		text = fmt.Appendf(text, "\n%q%q%q", specs[i].ID, specs[i].DependsOn, specs[i].Text)
+	}
+	sum := sha256.Sum256(text)
+	return Hash(base64.RawURLEncoding.EncodeToString(sum[:12]))
+}
