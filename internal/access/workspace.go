@@ -1,0 +1,80 @@
+package access
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/elis-mcp/elis/internal/fault"
+	"github.com/elis-mcp/elis/internal/postgres"
+)
+
+// Workspace is the only kind of tenant.
+type Workspace struct {
+	ID   uuid.UUID `json:"id"`
+	Name string    `json:"name"`
+	// Sample marks made-up work, which reaches neither the ledger nor learning.
+	Sample bool `json:"sample,omitempty"`
+}
+
+// Store keeps workspaces and credentials.
+type Store struct{ db *postgres.DB }
+
+// NewStore returns a store on db.
+func NewStore(db *postgres.DB) *Store { return &Store{db} }
+
+const sampleName = "elis-demo"
+
+var workspaceName = regexp.MustCompile(`^\PC{1,100}$`)
+
+// CreateWorkspace adds a workspace. Names are unique whatever their letter case.
+func (s *Store) CreateWorkspace(ctx context.Context, name string) (Workspace, error) {
+	name = strings.TrimSpace(name)
+	switch {
+	case !workspaceName.MatchString(name):
+		return Workspace{}, fault.New(fault.InvalidArguments, "a workspace name is 1 to 100 printable characters")
+	case strings.EqualFold(name, sampleName):
+		return Workspace{}, fault.New(fault.InvalidArguments, "the name %s is kept for elis demo", sampleName)
+	}
+	return s.insertWorkspace(ctx, Workspace{ID: uuid.New(), Name: name})
+}
+
+// SampleWorkspace returns the workspace in which the demo runs, creating it if need be.
+func (s *Store) SampleWorkspace(ctx context.Context) (Workspace, error) {
+	w, err := s.insertWorkspace(ctx, Workspace{ID: uuid.New(), Name: sampleName, Sample: true})
+	if fault.Is(err, fault.Conflict) {
+		return s.Workspace(ctx, sampleName)
+	}
+	return w, err
+}
+
+func (s *Store) insertWorkspace(ctx context.Context, w Workspace) (Workspace, error) {
+	err := s.db.Batch(ctx, w.ID, func(b *pgx.Batch) {
+		b.Queue("INSERT INTO workspaces (id, name, sample) VALUES ($1, $2, $3)", w.ID, w.Name, w.Sample)
+	})
+	if postgres.IsUniqueViolation(err) {
+		return Workspace{}, fault.New(fault.Conflict, "workspace %q already exists", w.Name)
+	}
+	return w, err
+}
+
+// Workspaces lists every workspace, for operators.
+func (s *Store) Workspaces(ctx context.Context) ([]Workspace, error) {
+	return postgres.Rows[Workspace](ctx, s.db, postgres.NoTenant, "SELECT * FROM all_workspaces() ORDER BY name")
+}
+
+// Workspace finds a workspace by its name or its id, for operators.
+func (s *Store) Workspace(ctx context.Context, name string) (Workspace, error) {
+	found, err := postgres.Rows[Workspace](ctx, s.db, postgres.NoTenant,
+		"SELECT * FROM all_workspaces() WHERE lower($1) IN (lower(name), id::text)", strings.TrimSpace(name))
+	if err != nil {
+		return Workspace{}, err
+	}
+	if len(found) == 0 {
+		return Workspace{}, fault.New(fault.NotFound, "there is no workspace %q; see `elis workspace list`, or make it with `elis workspace create`", name)
+	}
+	return found[0], nil
+}

@@ -1,0 +1,153 @@
+package planrun
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/elis-mcp/elis/internal/fault"
+	"github.com/elis-mcp/elis/internal/plan"
+	"github.com/elis-mcp/elis/internal/tier"
+)
+
+// taskTimeout bounds how long a call stalls when the worker that held its plan is killed.
+const taskTimeout = 3 * time.Second
+
+// ErrClosed means that the plan's workflow has ended, or that Temporal no longer knows it.
+var ErrClosed = errors.New("the plan's workflow is closed")
+
+// Client calls plan workflows.
+type Client struct {
+	temporal   client.Client
+	taskQueue  string
+	searchable bool
+	queue      queue
+}
+
+// NewClient returns a client. searchable says that the namespace has the search attributes.
+func NewClient(c client.Client, taskQueue string, searchable bool) *Client {
+	return &Client{temporal: c, taskQueue: taskQueue, searchable: searchable, queue: queue{lanes: map[Ref]*lane{}}}
+}
+
+// Start starts a plan's workflow and returns its quote. Operators see the workspace's name and the title.
+func (c *Client) Start(ctx context.Context, in Input, workspace, title string) (tier.Estimate, error) {
+	options := client.StartWorkflowOptions{
+		ID: in.Terms.WorkflowID(), TaskQueue: c.taskQueue, WorkflowTaskTimeout: taskTimeout, StaticSummary: EscapeMarkdown(title),
+		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+	}
+	if c.searchable {
+		options.TypedSearchAttributes = temporal.NewSearchAttributes(
+			AttrWorkspace.ValueSet(workspace), AttrHost.ValueSet(in.Terms.HostFamily), AttrStatus.ValueSet(string(plan.Quoted)))
+	}
+	var quote tier.Estimate
+	handle, err := c.temporal.UpdateWithStartWorkflow(ctx, client.UpdateWithStartWorkflowOptions{
+		StartWorkflowOperation: c.temporal.NewWithStartWorkflowOperation(options, Workflow, in),
+		UpdateOptions:          client.UpdateWorkflowOptions{UpdateName: UpdateQuote, WaitForStage: client.WorkflowUpdateStageCompleted},
+	})
+	if err == nil {
+		err = handle.Get(ctx, &quote)
+	}
+	return quote, classify(err)
+}
+
+// Update sends a call and waits until its effect is durable.
+func (c *Client) Update(ctx context.Context, ref Ref, name string, arg any) (plan.Reply, error) {
+	var reply plan.Reply
+	err := c.queue.run(ctx, ref, func() error {
+		handle, err := c.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
+			WorkflowID: ref.WorkflowID(), UpdateName: name, Args: []any{arg}, WaitForStage: client.WorkflowUpdateStageCompleted,
+		})
+		if err != nil {
+			return err
+		}
+		return handle.Get(ctx, &reply)
+	})
+	return reply, classify(err)
+}
+
+// Peek answers a call that changes nothing, at about half the cost of an Update. For any other it returns nil.
+func (c *Client) Peek(ctx context.Context, ref Ref, call plan.Call) (reply *plan.Reply, err error) {
+	err = c.queue.run(ctx, ref, func() error {
+		return c.query(ctx, ref, enumspb.QUERY_REJECT_CONDITION_NOT_OPEN, &reply, QueryPeek, call)
+	})
+	return reply, classify(err)
+}
+
+// Progress reads where an open plan stands.
+func (c *Client) Progress(ctx context.Context, ref Ref) (p Progress, err error) {
+	err = c.query(ctx, ref, enumspb.QUERY_REJECT_CONDITION_NOT_OPEN, &p, QueryProgress)
+	return p, classify(err)
+}
+
+// State reads a plan from its history, even if its workflow was terminated.
+func (c *Client) State(ctx context.Context, ref Ref) (p *plan.Plan, err error) {
+	err = c.query(ctx, ref, enumspb.QUERY_REJECT_CONDITION_NONE, &p, QueryState)
+	if _, neverRan := errors.AsType[*serviceerror.FailedPrecondition](err); neverRan {
+		return nil, ErrClosed
+	}
+	return p, classify(err)
+}
+
+func (c *Client) query(ctx context.Context, ref Ref, reject enumspb.QueryRejectCondition, into any, name string, args ...any) error {
+	res, err := c.temporal.QueryWorkflowWithOptions(ctx, &client.QueryWorkflowWithOptionsRequest{
+		WorkflowID: ref.WorkflowID(), QueryType: name, Args: args, QueryRejectCondition: reject,
+	})
+	if err != nil {
+		return err
+	}
+	if res.QueryRejected != nil {
+		return ErrClosed
+	}
+	return res.QueryResult.Get(into)
+}
+
+// Abort stops a plan from handing out work, as an operator's signal does.
+func (c *Client) Abort(ctx context.Context, ref Ref) error {
+	return classify(c.temporal.SignalWorkflow(ctx, ref.WorkflowID(), "", SignalAbort, nil))
+}
+
+// IsRunning asks the plan's own workflow, and so is never out of date.
+func (c *Client) IsRunning(ctx context.Context, ref Ref) (bool, error) {
+	res, err := c.temporal.DescribeWorkflowExecution(ctx, ref.WorkflowID(), "")
+	if err = classify(err); errors.Is(err, ErrClosed) {
+		return false, nil
+	}
+	return res.GetWorkflowExecutionInfo().GetStatus() == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, err
+}
+
+// Running returns the ids of the running plan workflows. The list may lag a little.
+func (c *Client) Running(ctx context.Context) (map[string]bool, error) {
+	ids := map[string]bool{}
+	req := &workflowservice.ListWorkflowExecutionsRequest{PageSize: 1000, Query: "WorkflowType = '" + Workflow + "' AND ExecutionStatus = 'Running'"}
+	for {
+		page, err := c.temporal.ListWorkflow(ctx, req)
+		if err != nil {
+			return nil, classify(err)
+		}
+		for _, run := range page.GetExecutions() {
+			ids[run.GetExecution().GetWorkflowId()] = true
+		}
+		if req.NextPageToken = page.GetNextPageToken(); len(req.NextPageToken) == 0 {
+			return ids, nil
+		}
+	}
+}
+
+func classify(err error) error {
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); gone || errors.Is(err, ErrClosed) {
+		return ErrClosed
+	}
+	if _, inHandler := errors.AsType[*temporal.ApplicationError](err); inHandler {
+		return fault.Down("Postgres", err)
+	}
+	if err != nil {
+		return fault.Down("Temporal", err)
+	}
+	return nil
+}

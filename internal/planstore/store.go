@@ -1,0 +1,97 @@
+package planstore
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/elis-mcp/elis/internal/fault"
+	"github.com/elis-mcp/elis/internal/plan"
+	"github.com/elis-mcp/elis/internal/planrun"
+	"github.com/elis-mcp/elis/internal/postgres"
+	"github.com/elis-mcp/elis/internal/pricing"
+)
+
+// Store keeps plans.
+type Store struct{ db *postgres.DB }
+
+// New returns a store on db.
+func New(db *postgres.DB) *Store { return &Store{db} }
+
+// Head is what every call needs to know about a plan.
+type Head struct {
+	Owner string
+	Goal  plan.Hash
+	Terms planrun.Terms
+	Stage plan.Stage
+	// The rest is set only once the plan is closed.
+	Final   *plan.Plan
+	Closing *planrun.Closing
+	Answer  json.RawMessage
+}
+
+// Create stores a new plan with its goal.
+func (s *Store) Create(ctx context.Context, in planrun.Input, owner string, goal Goal) error {
+	texts := Texts{}
+	hash := Put(texts, in.Terms.PlanID, goal)
+	return s.db.Batch(ctx, in.Terms.Workspace, func(b *pgx.Batch) {
+		b.Queue("INSERT INTO plans (workspace_id, id, owner, goal, terms, stage, state) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+			in.Terms.Workspace, in.Terms.PlanID, owner, hash, in.Terms, in.Plan.Stage, in.Plan)
+		texts.queueInsert(b, in.Terms.PlanID, owner)
+	})
+}
+
+// Head reads a plan's head. In the same round trip it stores the texts, if the plan is open and the owner's.
+func (s *Store) Head(ctx context.Context, ref planrun.Ref, owner string, texts Texts) (Head, error) {
+	var h Head
+	err := s.db.Batch(ctx, ref.Workspace, func(b *pgx.Batch) {
+		texts.queueInsert(b, ref.PlanID, owner)
+		b.Queue("SELECT owner, goal, terms, stage, CASE stage WHEN 'closed' THEN state END, closing, answer FROM plans WHERE id = $1", ref.PlanID).
+			QueryRow(func(row pgx.Row) error {
+				return row.Scan(&h.Owner, &h.Goal, &h.Terms, &h.Stage, &h.Final, &h.Closing, &h.Answer)
+			})
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return h, NotFound(ref.PlanID)
+	}
+	return h, err
+}
+
+// NotFound is the same for a plan that never was and for another workspace's.
+func NotFound(planID string) error {
+	return fault.New(fault.PlanNotFound, "this workspace has no plan %.60q; call get_next_elis_task with no arguments to list your open plans", planID)
+}
+
+// AddOverhead counts the cost of one call's own tokens. It does not wait for the
+// disk: a crash may lose the last fraction of a cent of an estimate.
+func (s *Store) AddOverhead(ctx context.Context, ref planrun.Ref, cost pricing.Micros) error {
+	return s.db.Batch(ctx, ref.Workspace, func(b *pgx.Batch) {
+		b.Queue(`UPDATE plans SET overhead_micros = overhead_micros + $2, updated_at = now() WHERE id = $1 AND stage <> 'closed'
+			RETURNING set_config('synchronous_commit', 'off', true)`, ref.PlanID, int64(cost))
+	})
+}
+
+// Listed is an open plan in a list.
+type Listed struct {
+	PlanID string
+	Goal   Goal
+}
+
+// Open lists the open plans that an owner may continue: running ones first, then the most recently used.
+func (s *Store) Open(ctx context.Context, workspace uuid.UUID, owner string, limit int) ([]Listed, error) {
+	return postgres.Rows[Listed](ctx, s.db, workspace, `
+		SELECT p.id, convert_from(t.body, 'UTF8')::json
+		FROM (SELECT id, goal, stage, updated_at FROM plans WHERE owner IN ('', $1) AND stage <> 'closed'
+		      ORDER BY stage = 'running' DESC, updated_at DESC LIMIT $2) p
+		JOIN plan_texts t ON t.plan_id = p.id AND t.hash = p.goal
+		ORDER BY p.stage = 'running' DESC, p.updated_at DESC`, owner, limit)
+}
+
+// AllOpen lists the open plans of every workspace, for the sweep.
+func (s *Store) AllOpen(ctx context.Context, startedBefore time.Time) ([]planrun.Ref, error) {
+	return postgres.Rows[planrun.Ref](ctx, s.db, postgres.NoTenant, "SELECT * FROM open_plans($1)", startedBefore)
+}

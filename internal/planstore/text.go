@@ -1,0 +1,113 @@
+package planstore
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/elis-mcp/elis/internal/plan"
+	"github.com/elis-mcp/elis/internal/planrun"
+	"github.com/elis-mcp/elis/internal/postgres"
+	"github.com/elis-mcp/elis/internal/tier"
+)
+
+// Goal is what a plan is for.
+type Goal struct {
+	Goal      string `json:"goal"`
+	Context   string `json:"context,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+}
+
+// Task is a task as its author wrote it.
+type Task struct {
+	Title       string      `json:"title,omitempty"`
+	Description string      `json:"description,omitempty"`
+	Verify      string      `json:"verify,omitempty"`
+	Files       []string    `json:"files,omitempty"`
+	Traits      tier.Traits `json:"traits,omitzero"`
+}
+
+// Report is the words of a result.
+type Report struct {
+	Summary   string   `json:"summary,omitempty"`
+	Error     string   `json:"error,omitempty"`
+	Reason    string   `json:"reason,omitempty"`
+	Evidence  []string `json:"evidence,omitempty"`
+	Steps     []string `json:"steps,omitempty"`
+	Artifacts []string `json:"artifacts,omitempty"`
+}
+
+// Conclusion is the words of a finish call.
+type Conclusion struct {
+	FinalAnswer string   `json:"final_answer"`
+	Facets      []string `json:"facets,omitempty"`
+	Note        string   `json:"note,omitempty"`
+}
+
+// Text is any of the stored kinds of text.
+type Text interface {
+	Goal | Task | Report | Conclusion
+}
+
+// Texts holds encoded texts under their hashes.
+type Texts map[plan.Hash][]byte
+
+// Put adds a text and returns its hash. The plan's id is part of the hash, so
+// that Temporal does not show which plans share a text.
+func Put[T Text](texts Texts, planID string, text T) plan.Hash {
+	body, _ := json.Marshal(text) // structs of strings always encode
+	sum := sha256.Sum256(slices.Concat([]byte(planID), body))
+	hash := plan.Hash(base64.RawURLEncoding.EncodeToString(sum[:12]))
+	texts[hash] = body
+	return hash
+}
+
+// Get decodes a text. One that was never given or has been erased is empty.
+func Get[T Text](texts Texts, hash plan.Hash) (text T, err error) {
+	if body, ok := texts[hash]; ok {
+		if err := json.Unmarshal(body, &text); err != nil {
+			return text, fmt.Errorf("stored text %s: %w", hash, err)
+		}
+	}
+	return text, nil
+}
+
+// queueInsert stores the texts if the plan is open and the owner's. The row lock
+// orders this against settlement, which erases a no_store plan's text.
+func (texts Texts) queueInsert(b *pgx.Batch, planID, owner string) {
+	if len(texts) == 0 {
+		return
+	}
+	var hashes []plan.Hash
+	var bodies [][]byte
+	for hash, body := range texts {
+		hashes, bodies = append(hashes, hash), append(bodies, body)
+	}
+	// Sorted, so that two calls with the same texts cannot deadlock.
+	b.Queue(`
+		WITH open AS (SELECT workspace_id, id FROM plans WHERE id = $1 AND owner IN ('', $2) AND stage <> 'closed' FOR KEY SHARE)
+		INSERT INTO plan_texts SELECT open.workspace_id, open.id, t.hash, t.body
+		FROM open, unnest($3::text[], $4::bytea[]) AS t (hash, body) ORDER BY t.hash ON CONFLICT DO NOTHING`,
+		planID, owner, hashes, bodies)
+}
+
+// Texts loads a plan's texts.
+func (s *Store) Texts(ctx context.Context, ref planrun.Ref, hashes []plan.Hash) (Texts, error) {
+	texts := Texts{}
+	if len(hashes) == 0 {
+		return texts, nil
+	}
+	rows, err := postgres.Rows[struct {
+		Hash plan.Hash
+		Body []byte
+	}](ctx, s.db, ref.Workspace, "SELECT hash, body FROM plan_texts WHERE plan_id = $1 AND hash = ANY($2)", ref.PlanID, hashes)
+	for _, row := range rows {
+		texts[row.Hash] = row.Body
+	}
+	return texts, err
+}

@@ -1,0 +1,91 @@
+package settlement
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/elis-mcp/elis/internal/ledger"
+	"github.com/elis-mcp/elis/internal/plan"
+	"github.com/elis-mcp/elis/internal/planrun"
+	"github.com/elis-mcp/elis/internal/planstore"
+	"github.com/elis-mcp/elis/internal/pricing"
+)
+
+// Books reserves and settles. Both are idempotent.
+type Books struct {
+	Plans   *planstore.Store
+	Catalog *pricing.Catalog
+}
+
+func book(row planstore.Locked) ledger.Book {
+	return ledger.Book{Tx: row.Tx, Workspace: row.Terms.Workspace, PlanID: row.Terms.PlanID}
+}
+
+// Reserve sets aside the fee's share of the estimated saving, and saves the plan as begun.
+func (b Books) Reserve(ctx context.Context, ref planrun.Ref, p *plan.Plan) error {
+	return b.Plans.Lock(ctx, ref, func(row planstore.Locked) error {
+		// A reset workflow may begin a plan that is already settled.
+		if !row.Closed && !row.Terms.Sample {
+			if err := book(row).Reserve(ctx, p.Estimate().Saving.Share(row.Terms.Tariff.Share)); err != nil {
+				return err
+			}
+		}
+		return row.Save(ctx, p)
+	})
+}
+
+// Settle closes the plan, ends its reservation and stores its answer, all in one
+// transaction. With a nil plan it settles the last saved state.
+func (b Books) Settle(ctx context.Context, ref planrun.Ref, p *plan.Plan, closing planrun.Closing) error {
+	return b.Plans.Lock(ctx, ref, func(row planstore.Locked) (err error) {
+		if p == nil {
+			if p, err = row.State(ctx); err != nil {
+				return err
+			}
+		}
+		p, _ = p.Apply(plan.Call{Close: true}, time.Now())
+		if row.Closed {
+			// The first settlement stands, but its Update may have been lost and sent again behind other reports.
+			return row.Save(ctx, p)
+		}
+		t := count(b.Catalog, row.Terms, p, row.Overhead+closing.Overhead)
+		var fee ledger.Fee
+		err = book(row).Settle(ctx, func(reserved pricing.Micros) pricing.Micros {
+			// A reservation can outlive the Update that made it, and then no task was disclosed.
+			if p.Begun() {
+				fee = row.Terms.Tariff.Fee(reserved, t.saved(), t.Priced)
+			}
+			return fee.Charged
+		})
+		if err != nil {
+			return err
+		}
+		encoded, err := json.Marshal(answer(row.Terms, p, closing, t, fee))
+		if err != nil {
+			return err
+		}
+		return row.Close(ctx, p, closing, encoded)
+	})
+}
+
+func answer(terms planrun.Terms, p *plan.Plan, closing planrun.Closing, t tally, fee ledger.Fee) Answer {
+	a := Answer{
+		PlanID: terms.PlanID, Outcome: outcome(p, closing),
+		Settlement: Statement{
+			Status: "settled", Mode: terms.Tariff.Mode,
+			BaselineUSD: t.Baseline.USD(), ActualUSD: t.Actual.USD(), OverheadUSD: t.overhead.USD(), SavedUSD: t.saved().USD(),
+			FeeUSD: fee.Charged.USD(), UsageSource: t.source, Flagged: fee.Flagged, Tokens: t.Tokens, UnpricedModels: t.unpriced(),
+		},
+		ChainTracking:    ChainTracking{Grade: grade(p, closing)},
+		ContinuationHint: "Start a new plan for the next task; this plan_id is closed.",
+		UsageExtension:   Extension(Measured, p.Estimate(), p.ActiveTime()),
+		RejectedResults:  closing.Rejected,
+	}
+	if terms.Tariff.Mode == ledger.Shadow && terms.Tariff.Share > 0 {
+		a.Settlement.ShadowFeeUSD = new(fee.Reported.USD())
+	}
+	a.ReportCard = reportCard(terms, a.UsageExtension, t, fee.Charged)
+	a.Warn(closing.Warnings...)
+	return a
+}
