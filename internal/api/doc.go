@@ -1,0 +1,2 @@
+// Package api is the HTTP surface besides MCP.
+package api

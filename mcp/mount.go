@@ -1,0 +1,63 @@
+package mcp
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/elis-mcp/elis/internal/access"
+	"github.com/elis-mcp/elis/internal/tools"
+)
+
+// Mount is one MCP address.
+type Mount struct {
+	Path string
+	// HostFamily is stamped on the plans that start here.
+	HostFamily string
+	// Scoped mounts list only the tools that the caller may use.
+	Scoped bool
+}
+
+// Mounts returns the four host mounts and the host-neutral one.
+func Mounts() []Mount {
+	return []Mount{
+		{Path: "/api/mcp", HostFamily: "openai", Scoped: true},
+		{Path: "/api/mcp/openai", HostFamily: "openai"},
+		{Path: "/api/mcp/claude", HostFamily: "claude"},
+		{Path: "/api/mcp/gemini", HostFamily: "gemini"},
+		{Path: "/api/mcp/antigravity", HostFamily: "antigravity"},
+	}
+}
+
+// Config is what the endpoint serves.
+type Config struct {
+	PublicURL *url.URL
+	Version   string
+	Access    *access.Store
+	Limiter   *access.Limiter
+	Tools     []*tools.Tool
+	Log       *slog.Logger
+}
+
+type endpoint struct {
+	Config
+	byName map[string]*tools.Tool
+	sdk    http.Handler
+}
+
+// Register adds every mount to the router.
+func Register(router gin.IRoutes, cfg Config) {
+	e := &endpoint{Config: cfg, byName: map[string]*tools.Tool{}}
+	for _, t := range cfg.Tools {
+		e.byName[t.Name] = t
+	}
+	e.sdk = e.newSDKHandler()
+	for _, mount := range Mounts() {
+		serve := func(c *gin.Context) { e.serve(c.Writer, c.Request, mount) }
+		// Hosts drop their token on a redirect, so both spellings are served.
+		router.Any(mount.Path, serve)
+		router.Any(mount.Path+"/", serve)
+	}
+}

@@ -1,0 +1,70 @@
+package workflows
+
+import (
+	"errors"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/elis-mcp/elis/internal/plan"
+	"github.com/elis-mcp/elis/internal/planrun"
+)
+
+// listen registers every handler. Nothing may block before it returns.
+func (r *planRun) listen(ctx workflow.Context) error {
+	onSignal(ctx, r, planrun.SignalReport, r.signalled)
+	onSignal(ctx, r, planrun.SignalAbort, func(ctx workflow.Context, _ any) {
+		if call := (plan.Call{Abort: "aborted by an operator"}); r.Plan.Begun() {
+			r.signalled(ctx, call)
+		} else {
+			r.settleItself(ctx, call, planrun.ByOperator)
+		}
+	})
+	onSignal(ctx, r, planrun.SignalFinish, func(ctx workflow.Context, _ any) { r.settleItself(ctx, plan.Call{}, planrun.ByOperator) })
+	return errors.Join(
+		workflow.SetQueryHandler(ctx, planrun.QueryPeek, func(call plan.Call) (*plan.Reply, error) {
+			if next, reply := r.Plan.Apply(call, queryTime()); next == r.Plan {
+				return &reply, nil
+			}
+			return nil, nil
+		}),
+		workflow.SetQueryHandler(ctx, planrun.QueryProgress, func() (planrun.Progress, error) {
+			finished, total := r.Plan.Progress()
+			return planrun.Progress{Status: r.Plan.Status(), Finished: finished, Total: total, LastActive: r.LastActive}, nil
+		}),
+		workflow.SetQueryHandler(ctx, planrun.QueryState, func() (*plan.Plan, error) { return r.Plan, nil }),
+		workflow.SetUpdateHandler(ctx, planrun.UpdateQuote, r.quote),
+		workflow.SetUpdateHandler(ctx, planrun.UpdateSubmit, r.advance),
+		workflow.SetUpdateHandler(ctx, planrun.UpdateNext, r.advance),
+		workflow.SetUpdateHandler(ctx, planrun.UpdateFinish, r.finish),
+	)
+}
+
+func onSignal[T any](ctx workflow.Context, r *planRun, name string, handle func(workflow.Context, T)) {
+	signals := workflow.GetSignalChannel(ctx, name)
+	r.signals = append(r.signals, signals)
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		for {
+			var payload T
+			signals.Receive(ctx, &payload)
+			r.busy++
+			handle(ctx, payload)
+			r.busy--
+		}
+	})
+}
+
+// signalled applies an operator's call. A signal has no reply, so the outcome goes into the details.
+func (r *planRun) signalled(ctx workflow.Context, call plan.Call) {
+	reply, err := r.advance(ctx, call)
+	switch {
+	case err != nil:
+		r.lastSignal = "not applied, because Postgres did not answer; send it again"
+	case reply.Refusal != nil:
+		r.lastSignal = reply.Refusal.Error()
+	case len(reply.Rejected) > 0:
+		r.lastSignal = string(reply.Rejected[0].Error) + ": " + reply.Rejected[0].Message
+	default:
+		r.lastSignal = "applied"
+	}
+	r.show(ctx)
+}

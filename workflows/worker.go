@@ -1,0 +1,67 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+	enumspb "go.temporal.io/api/enums/v1"
+	taskqueuepb "go.temporal.io/api/taskqueue/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/elis-mcp/elis/activities"
+	"github.com/elis-mcp/elis/internal/planrun"
+)
+
+// Worker runs the workflows and their activities.
+type Worker struct {
+	worker.Worker
+	client    client.Client
+	taskQueue string
+	identity  string
+	failure   atomic.Pointer[error]
+}
+
+// NewWorker returns a worker that is not started yet.
+func NewWorker(c client.Client, taskQueue string, plans *activities.Plan) *Worker {
+	host, _ := os.Hostname() // only a label for operators
+	w := &Worker{client: c, taskQueue: taskQueue, identity: fmt.Sprintf("elis-%.8s@%s", uuid.NewString(), host)}
+	w.Worker = worker.New(c, taskQueue, worker.Options{
+		Identity: w.identity,
+		// After this worker is killed, its plans wait this long before another takes them.
+		StickyScheduleToStartTimeout:     time.Second,
+		MaxConcurrentWorkflowTaskPollers: 8,
+		DeadlockDetectionTimeout:         5 * time.Second,
+		OnFatalError:                     func(err error) { w.failure.Store(&err) },
+	})
+	Register(w)
+	w.RegisterActivity(plans)
+	return w
+}
+
+// Register registers the workflows under the names by which they are started.
+func Register(r worker.WorkflowRegistry) {
+	r.RegisterWorkflowWithOptions(Plan, workflow.RegisterOptions{Name: planrun.Workflow})
+}
+
+// Ready asks Temporal whether this worker is polling for work.
+func (w *Worker) Ready(ctx context.Context) error {
+	if err := w.failure.Load(); err != nil {
+		return *err
+	}
+	queue, err := w.client.DescribeTaskQueue(ctx, w.taskQueue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(queue.GetPollers(), func(p *taskqueuepb.PollerInfo) bool { return p.GetIdentity() == w.identity }) {
+		return errors.New("the worker is not polling")
+	}
+	return nil
+}
