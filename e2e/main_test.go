@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -19,6 +20,8 @@ import (
 
 // shared serves every test that needs no settings of its own and kills nothing. It charges a fifth of the reported saving.
 var shared = &harness.Server{Env: []string{"ELIS_RATE_LIMIT=0", "TOKEN_SAVER_FEE_SHARE=0.2", "TOKEN_SAVER_REPORTED_CHARGE_MODE=on"}}
+
+var update = flag.Bool("update", false, "rewrite the snapshots and record missing histories")
 
 func TestMain(m *testing.M) {
 	code, err := run(m)

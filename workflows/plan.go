@@ -9,8 +9,12 @@ import (
 	"github.com/elis-mcp/elis/internal/planrun"
 )
 
-// settleRetry is the pause before a plan that is settling itself tries again.
-const settleRetry = 30 * time.Second
+const (
+	// settleRetry is the pause before a plan that is settling itself tries again.
+	settleRetry = 30 * time.Second
+	// maxHistory, in events, keeps a cold replay well inside one workflow task, and a run under Temporal's 2,000 Updates.
+	maxHistory = 2_000
+)
 
 // Plan owns one plan from its quote to its settlement.
 func Plan(ctx workflow.Context, in planrun.Input) error {
@@ -46,7 +50,9 @@ type planRun struct {
 // wait returns when the plan is closed or its history is long, and nothing is in hand.
 func (r *planRun) wait(ctx workflow.Context) error {
 	err := workflow.Await(ctx, func() bool {
-		return (r.Plan.Stage == plan.Closed || workflow.GetInfo(ctx).GetContinueAsNewSuggested()) && r.idle(ctx)
+		info := workflow.GetInfo(ctx)
+		long := info.GetContinueAsNewSuggested() || info.GetCurrentHistoryLength() > maxHistory
+		return (r.Plan.Stage == plan.Closed || long) && r.idle(ctx)
 	})
 	if err != nil || r.Plan.Stage == plan.Closed {
 		return err
