@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/elis-mcp/elis/internal/api"
 	"github.com/elis-mcp/elis/internal/args"
 	"github.com/elis-mcp/elis/internal/fault"
 	"github.com/elis-mcp/elis/internal/tools"
@@ -15,7 +15,6 @@ import (
 
 // Refusals that only the transport makes.
 const (
-	badRequest       fault.Code = "invalid_request"
 	parseError       fault.Code = "parse_error"
 	methodNotFound   fault.Code = "method_not_found"
 	methodNotAllowed fault.Code = "method_not_allowed"
@@ -30,19 +29,16 @@ const (
 	codeRateLimited   = -32005
 )
 
-// wire is how a refusal that never reached a tool is sent.
-var wire = map[fault.Code]struct{ status, code int }{
-	fault.OAuthRequired:     {http.StatusUnauthorized, codeUnauthorized},
-	fault.InvalidToken:      {http.StatusUnauthorized, codeUnauthorized},
-	fault.InsufficientScope: {http.StatusForbidden, codeUnauthorized},
-	fault.RateLimited:       {http.StatusTooManyRequests, codeRateLimited},
-	fault.LimitExceeded:     {http.StatusRequestEntityTooLarge, jsonrpc.CodeInvalidRequest},
-	fault.Unavailable:       {http.StatusServiceUnavailable, jsonrpc.CodeInternalError},
-	fault.Internal:          {http.StatusInternalServerError, jsonrpc.CodeInternalError},
-	parseError:              {http.StatusBadRequest, jsonrpc.CodeParseError},
-	methodNotFound:          {http.StatusOK, jsonrpc.CodeMethodNotFound},
-	methodNotAllowed:        {http.StatusMethodNotAllowed, jsonrpc.CodeInvalidRequest},
-	forbiddenOrigin:         {http.StatusForbidden, jsonrpc.CodeInvalidRequest},
+// rpcCodes are the JSON-RPC codes of refusals that never reached a tool. Any other is an invalid request.
+var rpcCodes = map[fault.Code]int{
+	fault.OAuthRequired:     codeUnauthorized,
+	fault.InvalidToken:      codeUnauthorized,
+	fault.InsufficientScope: codeUnauthorized,
+	fault.RateLimited:       codeRateLimited,
+	fault.Unavailable:       jsonrpc.CodeInternalError,
+	fault.Internal:          jsonrpc.CodeInternalError,
+	parseError:              jsonrpc.CodeParseError,
+	methodNotFound:          jsonrpc.CodeMethodNotFound,
 }
 
 // protocolErrors are the refusals of a tool that are JSON-RPC errors rather than tool errors.
@@ -55,27 +51,29 @@ func rpcError(code int, f *fault.Error) *jsonrpc.Error {
 
 func (e *endpoint) refuse(r *request, f *fault.Error) {
 	e.logCause(r, f)
-	how, header, sent := wire[f.Code], r.w.Header(), r.message()
-	switch detail, isLimited := f.Detail.(limited); {
-	case how.code == codeUnauthorized:
+	code, header, sent := cmp.Or(rpcCodes[f.Code], jsonrpc.CodeInvalidRequest), r.w.Header(), r.message()
+	status := api.Status(f, header)
+	switch {
+	case code == codeUnauthorized:
 		f = e.challenge(r, f)
-	case isLimited:
-		header.Set("Retry-After", strconv.Itoa(detail.RetryAfter))
+	case f.Code == forbiddenOrigin:
+		status = http.StatusForbidden
 	case f.Code == methodNotAllowed:
+		status = http.StatusMethodNotAllowed
 		header.Set("Allow", http.MethodPost)
-	case f.Code == methodNotFound && sent.ID == nil:
-		how.status = http.StatusBadRequest
+	case f.Code == methodNotFound && sent.ID != nil:
+		status = http.StatusOK
 	}
 	body := args.Encode(struct {
 		JSONRPC string          `json:"jsonrpc"`
 		ID      json.RawMessage `json:"id"`
 		Error   *jsonrpc.Error  `json:"error"`
-	}{"2.0", sent.ID, rpcError(cmp.Or(how.code, jsonrpc.CodeInvalidRequest), f)})
+	}{"2.0", sent.ID, rpcError(code, f)})
 	if f.Code == fault.OAuthRequired || f.Code == fault.InvalidToken && sent.Method != methodCallTool {
 		body = tools.ErrorJSON(f)
 	}
 	header.Set("Content-Type", "application/json")
-	r.w.WriteHeader(cmp.Or(how.status, http.StatusBadRequest))
+	r.w.WriteHeader(status)
 	_, _ = r.w.Write(body) // the client has gone if this fails
 }
 

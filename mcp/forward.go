@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/elis-mcp/elis/internal/api"
 	"github.com/elis-mcp/elis/internal/fault"
 )
 
@@ -31,7 +32,7 @@ func (e *endpoint) forward(r *request) {
 	case strings.HasPrefix(text, "JSON RPC not handled"):
 		e.refuse(r, fault.New(methodNotFound, "this server has no method %.100q", r.message().Method))
 	default:
-		e.refuse(r, fault.New(badRequest, "%.300s", text))
+		e.refuse(r, fault.New(api.InvalidRequest, "%.300s", text))
 	}
 }
 

@@ -3,25 +3,15 @@ package mcp
 import (
 	"context"
 	"errors"
-	"io"
-	"math"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/elis-mcp/elis/internal/access"
+	"github.com/elis-mcp/elis/internal/api"
 	"github.com/elis-mcp/elis/internal/fault"
 )
 
-const (
-	maxRequestBytes = 1 << 20
-	// maxDrainBytes is how much of an oversized request is read and thrown away,
-	// so that its sender gets to read the refusal instead of a broken pipe.
-	maxDrainBytes = 64 << 20
-	maxBatch      = 64
-	// callTimeout leaves room to say, within 15 s, that retrying is safe.
-	callTimeout = 13 * time.Second
-)
+const maxBatch = 64
 
 // request is one HTTP request to a mount.
 type request struct {
@@ -42,7 +32,7 @@ func requestOf(ctx context.Context) *request {
 }
 
 func (e *endpoint) serve(w http.ResponseWriter, req *http.Request, mount Mount) {
-	r := &request{w: w, http: req, mount: mount, deadline: time.Now().Add(callTimeout)}
+	r := &request{w: w, http: req, mount: mount, deadline: time.Now().Add(api.CallTimeout)}
 	for _, guard := range []func(*request) error{e.checkOrigin, readBody, e.authenticate, checkMethod, e.limit, e.authorize} {
 		if err := guard(r); err != nil {
 			e.refuse(r, fault.Of(err))
@@ -53,25 +43,14 @@ func (e *endpoint) serve(w http.ResponseWriter, req *http.Request, mount Mount) 
 }
 
 func readBody(r *request) (err error) {
-	r.body, err = io.ReadAll(io.LimitReader(r.http.Body, maxRequestBytes+1))
-	if err == nil && len(r.body) > maxRequestBytes {
-		_, _ = io.CopyN(io.Discard, r.http.Body, maxDrainBytes)
-		return fault.New(fault.LimitExceeded, "the request is over the limit of 1 MiB (%d bytes); send fewer or shorter tasks or results in one call", maxRequestBytes)
-	}
-	if err != nil {
-		return fault.New(badRequest, "the request's body could not be read: %v", err)
-	}
-	return nil
+	r.body, err = api.ReadBody(r.http)
+	return err
 }
 
 func (e *endpoint) authenticate(r *request) (err error) {
-	words := strings.Fields(r.http.Header.Get("Authorization"))
-	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
-		return fault.New(fault.OAuthRequired, "this server needs a bearer token")
-	}
 	ctx, cancel := context.WithDeadline(r.http.Context(), r.deadline)
 	defer cancel()
-	r.caller, err = e.Access.Authenticate(ctx, words[1])
+	r.caller, err = e.Access.AuthenticateRequest(ctx, r.http.Header)
 	return err
 }
 
@@ -82,11 +61,6 @@ func checkMethod(r *request) error {
 	return nil
 }
 
-// limited is the detail of a rate_limited refusal.
-type limited struct {
-	RetryAfter int `json:"retry_after"`
-}
-
 func (e *endpoint) limit(r *request) error {
 	calls := 1
 	if r.isBatch() {
@@ -94,14 +68,7 @@ func (e *endpoint) limit(r *request) error {
 			return fault.New(fault.LimitExceeded, "the batch has %d messages; the limit is %d", calls, maxBatch)
 		}
 	}
-	wait := e.Limiter.Take(r.caller.Subject, calls, time.Now())
-	if wait == 0 {
-		return nil
-	}
-	seconds := int(math.Ceil(wait.Seconds()))
-	refusal := fault.New(fault.RateLimited, "too many calls; retry_after is %d seconds, so wait that long before the next one", seconds)
-	refusal.Detail = limited{seconds}
-	return refusal
+	return e.Limiter.Check(r.caller.Subject, calls)
 }
 
 // authorize refuses a Token Saver call with a real 403, on which hosts ask for consent again.
