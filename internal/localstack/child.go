@@ -26,8 +26,8 @@ type service interface {
 	// launch starts the server with the lease as its first extra file. No
 	// process of an earlier run is alive when it is called.
 	launch(ctx context.Context, lease *os.File, out *logFile) (*process, error)
-	// await returns when the server last launched answers.
-	await(ctx context.Context) error
+	// await returns when the server with this pid answers.
+	await(ctx context.Context, pid int) error
 	// shutdown says how to ask the server to stop, and how long it may take.
 	shutdown() (syscall.Signal, time.Duration)
 }
@@ -94,7 +94,7 @@ func (c *child) await(ctx context.Context, p *process) error {
 		case <-alive.Done():
 		}
 	}()
-	err := c.service.await(alive)
+	err := c.service.await(alive, p.cmd.Process.Pid)
 	select {
 	case <-p.done:
 		return fmt.Errorf("%w (%s)", errExited, p.cmd.ProcessState)

@@ -19,6 +19,9 @@ var ErrNotRunning = errors.New("not running")
 const (
 	// leaseFD is the lease's descriptor in a child: the first of ExtraFiles.
 	leaseFD = 3
+	// reapGrace lets a Postgres that saw its parent die finish its checkpoint,
+	// which is quicker than crash recovery.
+	reapGrace = 150 * time.Millisecond
 	// reapTimeout allows for a killed process that is stuck in a disk write.
 	reapTimeout = 10 * time.Second
 )
@@ -39,10 +42,11 @@ func (l lease) acquire(ctx context.Context, log *slog.Logger) (*os.File, error) 
 	ctx, cancel := context.WithTimeout(ctx, reapTimeout)
 	defer cancel()
 
+	began := time.Now()
 	killed := map[int]bool{}
 	err = poll(ctx, func() error {
 		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if !errors.Is(err, syscall.EWOULDBLOCK) {
+		if !errors.Is(err, syscall.EWOULDBLOCK) || time.Since(began) < reapGrace {
 			return err
 		}
 		for _, pid := range l.holders(ctx) {

@@ -2,6 +2,7 @@ package localstack
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os/exec"
 	"strconv"
@@ -22,11 +23,10 @@ func signalOnParentDeath(*syscall.SysProcAttr, syscall.Signal) {}
 
 // holders lists the live processes that inherited the lease.
 func (l lease) holders(ctx context.Context) []int {
-	// lsof exits with 1 when it finds nothing.
-	out, _ := exec.CommandContext(ctx, "/usr/sbin/lsof", "-w", "-Fpa", "-a", "-d", strconv.Itoa(leaseFD), "--", string(l)).Output()
+	fields, _ := lsof(ctx, "-Fpa", "-d", strconv.Itoa(leaseFD), "--", string(l)) // on failure nobody is killed
 	var pids []int
 	var pid int
-	for field := range strings.FieldsSeq(string(out)) {
+	for _, field := range fields {
 		if number, ok := strings.CutPrefix(field, "p"); ok {
 			pid, _ = strconv.Atoi(number)
 		} else if field == "aw" && pid > 0 { // open for writing, unlike a backup program
@@ -34,4 +34,13 @@ func (l lease) holders(ctx context.Context) []int {
 		}
 	}
 	return pids
+}
+
+// lsof returns the fields of the open files that match every selector.
+func lsof(ctx context.Context, args ...string) ([]string, error) {
+	out, err := exec.CommandContext(ctx, "/usr/sbin/lsof", append([]string{"-w", "-n", "-P", "-a"}, args...)...).Output()
+	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+		err = nil // it exits with 1 when nothing matches
+	}
+	return strings.Fields(string(out)), err
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -48,6 +49,18 @@ func (p ports) save(path string) error {
 		return err
 	}
 	return replaceFile(path, text, 0o600)
+}
+
+// checkOwner fails unless the process listens on both ports.
+func (p ports) checkOwner(ctx context.Context, pid int) error {
+	owned, err := listeningPorts(ctx, pid)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(owned, p.GRPC) || !slices.Contains(owned, p.Web) {
+		return fmt.Errorf("process %d does not listen on %d and %d", pid, p.GRPC, p.Web)
+	}
+	return nil
 }
 
 // claimPorts picks the last ports, else the default ones, else spare ones, and

@@ -130,7 +130,7 @@ func (pg *postgres) explain(err error) error {
 	return fmt.Errorf("%w; postgres runs as uid %d, so %s must be a directory that every user can reach", err, pg.account.Uid, cacheVariable)
 }
 
-func (pg *postgres) await(ctx context.Context) error {
+func (pg *postgres) await(ctx context.Context, _ int) error {
 	return poll(ctx, func() error {
 		conn, err := pgconn.ConnectConfig(ctx, pg.config)
 		if err != nil {

@@ -3,7 +3,6 @@ package localstack
 import (
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"os"
@@ -34,7 +33,6 @@ type temporal struct {
 	prefix string
 	store  temporalStore
 	ports  ports
-	banner *banner // of the latest launch
 }
 
 func (s *Stack) startTemporal(ctx context.Context, dir dataDir, prefix string, log *slog.Logger) error {
@@ -86,19 +84,15 @@ func (t *temporal) launch(_ context.Context, lease *os.File, out *logFile) (*pro
 	cmd.Dir = string(t.store)
 	cmd.Env = append(cmd.Env, "HOME="+cmd.Dir, "TEMPORAL_VERSION_CHECK_DISABLED=1", "TEMPORAL_DISABLE_NEWS_FETCH=true")
 	cmd.ExtraFiles = []*os.File{lease}
-	t.banner = newBanner("Temporal UI:")
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(out, t.banner), out
+	cmd.Stdout, cmd.Stderr = out, out
 	// Every commit is on disk, so a kill loses nothing and frees the ports at once.
 	return spawn(cmd, syscall.SIGKILL)
 }
 
-func (t *temporal) await(ctx context.Context) error {
-	// The server prints its addresses only once it has bound them. Before that,
-	// whatever answers there may be another program.
-	select {
-	case <-t.banner.seen:
-	case <-ctx.Done():
-		return ctx.Err()
+func (t *temporal) await(ctx context.Context, pid int) error {
+	// Until the child itself listens, whatever answers may be another program.
+	if err := poll(ctx, func() error { return t.ports.checkOwner(ctx, pid) }); err != nil {
+		return err
 	}
 	if err := poll(ctx, func() error { return t.checkServer(ctx) }); err != nil {
 		return err
