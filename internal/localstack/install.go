@@ -114,7 +114,6 @@ func (in installer) create(ctx context.Context) error {
 	cmd.Env = append(os.Environ(),
 		"MAMBA_ROOT_PREFIX="+downloads,
 		"CONDA_PKGS_DIRS="+filepath.Join(downloads, "pkgs"),
-		"CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false",
 	)
 	cmd.Stdout = io.MultiWriter(out, in.progress)
 	cmd.Stderr = cmd.Stdout

@@ -132,7 +132,7 @@ func startWorkflow(t *testing.T, s *Stack, id string) {
 
 func findWorkflow(t *testing.T, s *Stack, id string) error {
 	t.Helper()
-	_, err := dial(t, s).DescribeWorkflowExecution(t.Context(), id, "")
+	_, err := dial(t, s).DescribeWorkflow(t.Context(), id, "")
 	return err
 }
 

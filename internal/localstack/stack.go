@@ -32,7 +32,8 @@ type Stack struct {
 	DatabaseURL string
 	// TemporalAddress is the host:port that serves the namespace "default".
 	TemporalAddress string
-	// TemporalWebURL is the root of Temporal Web.
+	// TemporalWebURL is the root of Temporal Web, which may take a second more
+	// than Start to connect to the server.
 	TemporalWebURL string
 
 	mu       sync.Mutex

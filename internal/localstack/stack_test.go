@@ -2,6 +2,7 @@ package localstack
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"os/exec"
@@ -42,10 +43,17 @@ func TestStartGivesBothServersUntilClose(t *testing.T) {
 
 	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.TemporalWebURL+"/api/v1/namespaces/default", http.NoBody)
 	require.NoError(t, err)
-	resp, err := http.DefaultClient.Do(req)
-	require.NoError(t, err)
-	require.NoError(t, resp.Body.Close())
-	assert.Equal(t, http.StatusOK, resp.StatusCode)
+	eventually(t, func() error {
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		if resp.StatusCode != http.StatusOK {
+			return errors.New(resp.Status)
+		}
+		return nil
+	})
 
 	_, err = Start(t.Context(), Options{DataDir: dir})
 	require.ErrorIs(t, err, ErrInUse)
