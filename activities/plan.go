@@ -2,47 +2,39 @@ package activities
 
 import (
 	"context"
-	"time"
+	"math/rand/v2"
 
+	"github.com/elis-mcp/elis/internal/outcomes"
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/planrun"
 	"github.com/elis-mcp/elis/internal/planstore"
-	"github.com/elis-mcp/elis/internal/pricing"
 	"github.com/elis-mcp/elis/internal/settlement"
 	"github.com/elis-mcp/elis/internal/tier"
 )
 
 // Plan holds the plan workflow's activities.
 type Plan struct {
-	Plans   *planstore.Store
-	Catalog *pricing.Catalog
-	Books   settlement.Books
+	Plans    *planstore.Store
+	Outcomes *outcomes.Store
+	Books    settlement.Books
 }
 
 // Quote estimates a plan whose tasks are not known yet.
-func (a *Plan) Quote(_ context.Context, terms planrun.Terms) (tier.Estimate, error) {
-	return a.policy(terms).Quote(), nil
+func (a *Plan) Quote(ctx context.Context, terms planrun.Terms) (tier.Estimate, error) {
+	policy, err := a.Outcomes.Policy(ctx, terms)
+	if err != nil {
+		return tier.Estimate{}, err
+	}
+	return policy.Quote(), nil
 }
 
 // SelectTiers routes new tasks. Its result is in the history, so the policy can change under plans in flight.
-func (a *Plan) SelectTiers(_ context.Context, terms planrun.Terms, tasks []tier.Traits) ([]tier.Route, error) {
-	policy := a.policy(terms)
-	routes := make([]tier.Route, len(tasks))
-	for i, traits := range tasks {
-		routes[i] = policy.Route(traits)
+func (a *Plan) SelectTiers(ctx context.Context, terms planrun.Terms, tasks []tier.Traits) ([]tier.Route, error) {
+	policy, err := a.Outcomes.Policy(ctx, terms)
+	if err != nil {
+		return nil, err
 	}
-	return routes, nil
-}
-
-func (a *Plan) policy(terms planrun.Terms) tier.Policy {
-	policy := tier.Policy{Thorough: terms.SpeedMode == "thorough"}
-	for _, t := range []tier.Tier{tier.Nano, tier.Small, tier.Frontier} {
-		if model := t.Model(terms.Ladder); model != "" {
-			price, _ := a.Catalog.Price(model, time.Now())
-			policy.Rungs = append(policy.Rungs, tier.Rung{Tier: t, Price: price.Typical()})
-		}
-	}
-	return policy
+	return policy.Routes(tasks, rand.Float64), nil
 }
 
 // Reserve sets the fee aside for a plan that is about to disclose its first tasks.
@@ -56,6 +48,6 @@ func (a *Plan) Save(ctx context.Context, ref planrun.Ref, p *plan.Plan) error {
 }
 
 // Settle closes the plan's books and stores its answer.
-func (a *Plan) Settle(ctx context.Context, ref planrun.Ref, p *plan.Plan, closing planrun.Closing) error {
-	return a.Books.Settle(ctx, ref, p, closing)
+func (a *Plan) Settle(ctx context.Context, terms planrun.Terms, p *plan.Plan, closing planrun.Closing) error {
+	return a.Books.Settle(ctx, terms, p, closing)
 }

@@ -35,6 +35,7 @@ func (r *planRun) listen(ctx workflow.Context) error {
 		workflow.SetUpdateHandler(ctx, planrun.UpdateQuote, r.quote),
 		workflow.SetUpdateHandler(ctx, planrun.UpdateSubmit, r.advance),
 		workflow.SetUpdateHandler(ctx, planrun.UpdateNext, r.advance),
+		workflow.SetUpdateHandler(ctx, planrun.UpdateUsage, r.measure),
 		workflow.SetUpdateHandler(ctx, planrun.UpdateFinish, r.finish),
 	)
 }

@@ -6,6 +6,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/elis-mcp/elis/internal/fault"
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/planrun"
 	"github.com/elis-mcp/elis/internal/tier"
@@ -52,12 +53,23 @@ func (r *planRun) advance(ctx workflow.Context, call plan.Call) (plan.Reply, err
 	})
 }
 
+// measure takes measured usage. Once the plan is closed that corrects its record in Postgres, which is the caller's to do.
+func (r *planRun) measure(ctx workflow.Context, call plan.Call) (plan.Reply, error) {
+	if err := workflow.Await(ctx, func() bool { return !r.turn.IsLocked() }); err != nil {
+		return plan.Reply{}, err
+	}
+	if r.Plan.Stage == plan.Closed {
+		return plan.Reply{Refusal: fault.New(plan.AlreadyFinished, "the plan has closed")}, nil
+	}
+	return r.advance(ctx, call)
+}
+
 // finish applies the last results and settles. The answer is read from Postgres, so only a refusal is returned.
 func (r *planRun) finish(ctx workflow.Context, f planrun.Finish) (plan.Reply, error) {
 	f.Call.Close = true
 	reply, err := r.step(ctx, f.Call, func(next *plan.Plan, reply plan.Reply) error {
 		f.Closing.Rejected = reply.Rejected
-		return local(ctx, activitySettle, r.Terms.Ref, next, f.Closing).Get(ctx, nil)
+		return local(ctx, activitySettle, r.Terms, next, f.Closing).Get(ctx, nil)
 	})
 	if reply.Refusal == nil {
 		reply = plan.Reply{}

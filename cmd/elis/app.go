@@ -14,6 +14,7 @@ import (
 	"github.com/elis-mcp/elis/internal/config"
 	"github.com/elis-mcp/elis/internal/cursor"
 	"github.com/elis-mcp/elis/internal/ledger"
+	"github.com/elis-mcp/elis/internal/outcomes"
 	"github.com/elis-mcp/elis/internal/planrun"
 	"github.com/elis-mcp/elis/internal/planstore"
 	"github.com/elis-mcp/elis/internal/pricing"
@@ -34,10 +35,11 @@ type app struct {
 
 func newApp(cfg config.Config, catalog *pricing.Catalog, s *services, publicURL *url.URL, log *slog.Logger) *app {
 	store := planstore.New(s.db)
-	books := settlement.Books{Plans: store, Catalog: catalog}
+	learned := outcomes.New(s.db, catalog)
+	books := settlement.Books{Plans: store, Catalog: catalog, Outcomes: learned}
 	a := &app{
 		access: access.NewStore(s.db),
-		worker: workflows.NewWorker(s.temporal, cfg.Temporal.TaskQueue, &activities.Plan{Plans: store, Catalog: catalog, Books: books}),
+		worker: workflows.NewWorker(s.temporal, cfg.Temporal.TaskQueue, &activities.Plan{Plans: store, Outcomes: learned, Books: books}),
 		plans: &cursor.Service{
 			Plans: store, Catalog: catalog, Books: books, Log: log,
 			Runs: planrun.NewClient(s.temporal, cfg.Temporal.TaskQueue, s.searchable),
@@ -54,6 +56,8 @@ func newApp(cfg config.Config, catalog *pricing.Catalog, s *services, publicURL 
 	limiter := access.NewLimiter(cfg.RateLimit)
 	router := api.NewRouter()
 	api.RegisterHealth(router, a.checks, log)
+	v1 := api.V1(router, a.access, limiter, log)
+	api.RegisterUsage(v1, a.plans)
 	mcp.Register(router, mcp.Config{
 		PublicURL: publicURL, Version: version, Access: a.access, Limiter: limiter, Log: log,
 		Tools: tools.TokenSaver(a.plans),

@@ -12,8 +12,10 @@ const (
 	maxModelBytes  = 200
 	maxListItems   = 1000
 	maxUSD         = 1_000_000
-	maxTokens      = 1e10
-	maxDurationMS  = 30 * 24 * 3600 * 1000
+	// One attempt that is said to pass these did not happen.
+	maxAttemptUSD = 10_000
+	maxTokens     = 1e9
+	maxDurationMS = 30 * 24 * 3600 * 1000
 	// largeTaskBytes is the description past which a task is offered for refinement.
 	largeTaskBytes = 4 << 10
 )

@@ -24,7 +24,7 @@ func (s *Service) closed(ctx context.Context, ref planrun.Ref) (planstore.Head, 
 	if err != nil && !errors.Is(err, planrun.ErrClosed) {
 		return head, err
 	}
-	if err := s.Books.Settle(ctx, ref, state, planrun.Closing{By: planrun.ByOperator}); err != nil {
+	if err := s.Books.Settle(ctx, head.Terms, state, planrun.Closing{By: planrun.ByOperator}); err != nil {
 		return head, err
 	}
 	s.Log.InfoContext(ctx, "settled a plan whose workflow had ended without it", "plan", ref.PlanID)

@@ -25,7 +25,7 @@ func (d *draft) usage(step string, u *Usage) pricing.Usage {
 	if u.DurationMS > 0 && u.DurationMS <= maxDurationMS {
 		out.DurationMS = int64(u.DurationMS)
 	}
-	if u.CostUSD < 0 || u.CostUSD > maxUSD {
+	if u.CostUSD < 0 || u.CostUSD > maxAttemptUSD {
 		d.Warnf("%s: usage.cost_usd %g is not believable and was ignored", step, u.CostUSD)
 	} else {
 		out.Cost = pricing.FromUSD(u.CostUSD)
@@ -54,17 +54,20 @@ func believable(counts ...args.Count) bool {
 	return true
 }
 
-// price gives each result its cost for the plan's cap. An unknown model counts
-// at frontier rates there, so that it cannot spend past the cap unseen.
+// price gives each result its cost for the plan's cap.
 func (d *draft) price(catalog *pricing.Catalog, terms planrun.Terms) {
-	now := time.Now()
 	for i := range d.call.Results {
 		r := &d.call.Results[i]
-		cost, priced := catalog.Cost(r.Usage, now)
-		if !priced && r.Usage.Tokens != (pricing.Tokens{}) {
-			d.Warnf("%s: usage.model %q is not in the price catalog, so it is unpriced and earns no credit", d.step(*r), r.Usage.Model)
-			cost, _ = catalog.Cost(pricing.Usage{Model: terms.Ladder.Frontier, Tokens: r.Usage.Tokens}, now)
-		}
-		r.Cost = cost
+		r.Cost = d.capCost(catalog, terms, d.step(*r), r.Usage)
 	}
+}
+
+// capCost counts an unknown model at frontier rates, so that it cannot spend past the cap unseen.
+func (d *draft) capCost(catalog *pricing.Catalog, terms planrun.Terms, step string, u pricing.Usage) pricing.Micros {
+	cost, priced := catalog.Cost(u, time.Now())
+	if !priced && u.Tokens != (pricing.Tokens{}) {
+		d.Warnf("%s: usage.model %q is not in the price catalog, so it is unpriced and earns no credit", step, u.Model)
+		cost, _ = catalog.Cost(pricing.Usage{Model: terms.Ladder.Frontier, Tokens: u.Tokens}, time.Now())
+	}
+	return cost
 }

@@ -11,8 +11,10 @@ import (
 // When the call is refused or changes nothing, the plan returned is p itself.
 func (p *Plan) Apply(c Call, now time.Time) (*Plan, Reply) {
 	s := newStep(p.clone(), c, now)
-	err := s.run()
-	if err == nil && p.Stage == Closed && s.changed {
+	var err *fault.Error
+	if len(c.Measured) > 0 {
+		s.measure()
+	} else if err = s.run(); err == nil && p.Stage == Closed && s.changed {
 		err = fault.New(AlreadyFinished, "this plan is finished and takes no more changes; start a new plan")
 	}
 	switch {

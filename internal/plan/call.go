@@ -38,6 +38,9 @@ type Call struct {
 	Request  *Request `json:"request,omitempty"`
 	Release  []Ticket `json:"release,omitempty"`
 	Recap    bool     `json:"recap,omitempty"`
+	// Measured is usage that a hook read from the host's own records. It comes
+	// in a call of its own, and is taken at any time, also after the plan has closed.
+	Measured []Measurement `json:"measured,omitempty"`
 	// Abort is the reason to stop handing out work.
 	Abort string `json:"abort,omitempty"`
 	Close bool   `json:"close,omitempty"`
@@ -66,6 +69,14 @@ type Request struct {
 	Tasks            []Spec `json:"tasks,omitempty"`
 	Refine           string `json:"refine,omitempty"`
 	ReplaceRemaining bool   `json:"replace_remaining,omitempty"`
+}
+
+// Measurement replaces all earlier usage of one attempt.
+type Measurement struct {
+	Ticket Ticket          `json:"ticket"`
+	Usage  []pricing.Usage `json:"usage"`
+	// Cost counts towards the plan's cap.
+	Cost pricing.Micros `json:"cost,omitempty"`
 }
 
 // Status is how an attempt went.

@@ -154,7 +154,9 @@ func (s *step) target(r Result) (address, bool) {
 func (s *step) record(at address, r Result, late bool) {
 	a := s.attempt(at)
 	a.Records = append(slices.Clip(a.Records), Record{Report: r.Report, At: s.now, Late: late})
-	s.Spent += r.Cost
+	if a.Measured == nil {
+		s.spend(a, a.Spent+r.Cost)
+	}
 	s.Events++
 	s.taken = append(s.taken, at)
 	s.changed = true

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/elis-mcp/elis/internal/pricing"
@@ -88,6 +90,23 @@ func (t *Task) Standing() string {
 	return "ready"
 }
 
+// Why gives the reason for the tier of one of the task's attempts.
+func (t *Task) Why(attempt int) string {
+	if attempt == 0 {
+		return t.Route.Reason
+	}
+	before, this := t.Attempts[attempt-1], t.Attempts[attempt].Tier
+	switch next := slices.Index(t.Route.Ladder, before.Tier) + 1; {
+	case before.Status == Withdrawn:
+		return "reissued after a release"
+	case before.Tier == this:
+		return "tried again, since no tier is higher"
+	case next < len(t.Route.Ladder) && t.Route.Ladder[next] != this:
+		return fmt.Sprintf("%s failed; %s was passed over, because its failure would have discarded other work in flight", before.Tier, t.Route.Ladder[next])
+	}
+	return fmt.Sprintf("%s failed, and this is the ladder's next rung", before.Tier)
+}
+
 func (t *Task) ready() bool {
 	a := t.Open()
 	return a != nil && a.Status != Blocked
@@ -115,6 +134,10 @@ type Attempt struct {
 	Status  Status   `json:"status,omitempty"`
 	Claim   *Claim   `json:"claim,omitempty"`
 	Records []Record `json:"records,omitempty"`
+	// Measured, when there is any, stands in for the usage in Records.
+	Measured []pricing.Usage `json:"measured,omitempty"`
+	// Spent is the attempt's part of Plan.Spent.
+	Spent pricing.Micros `json:"spent,omitempty"`
 }
 
 func (a *Attempt) open() bool { return a.Status == "" || a.Status == Blocked }
@@ -130,8 +153,11 @@ func (a *Attempt) Outcome() Report {
 	return r
 }
 
-// Usage lists what was reported as spent on the attempt.
+// Usage lists what the attempt consumed: as measured, or else as reported.
 func (a *Attempt) Usage() []pricing.Usage {
+	if a.Measured != nil {
+		return a.Measured
+	}
 	var all []pricing.Usage
 	for i := range a.Records {
 		if u := a.Records[i].Usage; u != (pricing.Usage{DurationMS: u.DurationMS}) {

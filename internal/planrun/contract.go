@@ -15,10 +15,11 @@ import (
 const (
 	Workflow = "plan"
 
-	// Updates. Submit and Next take a plan.Call and return a plan.Reply.
+	// Updates. Submit, Next and Usage take a plan.Call and return a plan.Reply.
 	UpdateQuote  = "quote"
 	UpdateSubmit = "submit"
 	UpdateNext   = "next"
+	UpdateUsage  = "usage"
 	UpdateFinish = "finish"
 
 	// Signals, for operators. Report takes a plan.Call; Abort and Finish take nothing.

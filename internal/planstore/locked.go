@@ -15,6 +15,7 @@ import (
 type Locked struct {
 	Tx       pgx.Tx
 	Terms    planrun.Terms
+	Owner    string
 	Closed   bool
 	Overhead pricing.Micros
 }
@@ -23,8 +24,8 @@ type Locked struct {
 func (s *Store) Lock(ctx context.Context, ref planrun.Ref, fn func(Locked) error) error {
 	return s.db.Tx(ctx, ref.Workspace, func(tx pgx.Tx) error {
 		row := Locked{Tx: tx}
-		err := tx.QueryRow(ctx, "SELECT terms, stage = 'closed', overhead_micros FROM plans WHERE id = $1 FOR UPDATE", ref.PlanID).
-			Scan(&row.Terms, &row.Closed, &row.Overhead)
+		err := tx.QueryRow(ctx, "SELECT terms, owner, stage = 'closed', overhead_micros FROM plans WHERE id = $1 FOR UPDATE", ref.PlanID).
+			Scan(&row.Terms, &row.Owner, &row.Closed, &row.Overhead)
 		if err != nil {
 			return err
 		}
@@ -50,8 +51,8 @@ func (l Locked) Save(ctx context.Context, p *plan.Plan) error {
 // calls, and for a no_store plan all the others too.
 func (l Locked) Close(ctx context.Context, p *plan.Plan, closing planrun.Closing, answer json.RawMessage) error {
 	var b pgx.Batch
-	b.Queue("UPDATE plans SET stage = 'closed', seq = $2, state = $3, closing = $4, answer = $5, updated_at = now() WHERE id = $1",
-		l.Terms.PlanID, p.Seq, p, closing, answer)
+	b.Queue("UPDATE plans SET stage = 'closed', seq = $2, state = $3, closing = $4, answer = $5, overhead_micros = $6, updated_at = now() WHERE id = $1",
+		l.Terms.PlanID, p.Seq, p, closing, answer, int64(l.Overhead))
 	b.Queue(`DELETE FROM plan_texts WHERE plan_id = $1 AND ($2 OR hash <> ALL($3) AND hash <> (SELECT goal FROM plans WHERE id = $1))`,
 		l.Terms.PlanID, l.Terms.NoStore, append(p.Texts(), closing.Text))
 	return l.Tx.SendBatch(ctx, &b).Close()

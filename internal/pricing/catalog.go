@@ -5,75 +5,112 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 )
 
-//go:embed catalog.json
-var builtin []byte
+// prices.json is the output of `elis prices update`. hosts.json adds the hosts' ladders, their short names for models, and what that lacks.
+var (
+	//go:embed prices.json
+	builtinPrices []byte
+	//go:embed hosts.json
+	builtinHosts []byte
+)
 
 // Model is one entry of the catalog.
 type Model struct {
 	ID      string   `json:"id"`
 	Aliases []string `json:"aliases,omitempty"`
-	// Prices are in date order.
-	Prices []Price `json:"prices"`
+	// Prices are in date order. An entry without any only gives a known model more aliases.
+	Prices []Price `json:"prices,omitempty"`
 }
 
-// Catalog prices models and knows each host family's default ladder. It does not change once loaded.
-type Catalog struct {
+// Catalog prices models and knows each host family's default ladder. It is safe for concurrent use.
+type Catalog struct{ current atomic.Pointer[entries] }
+
+type entries struct {
 	ids     map[string]string // normalized name or alias -> id
 	models  map[string]Model
 	ladders map[string]Ladder
+	asOf    string
 }
 
 // Load builds the catalog from the built-in prices and the given price files, later ones on top.
 func Load(files ...[]byte) (*Catalog, error) {
-	c := &Catalog{ids: map[string]string{}, models: map[string]Model{}, ladders: map[string]Ladder{}}
-	for _, data := range slices.Concat([][]byte{builtin}, files) {
+	e := &entries{ids: map[string]string{}, models: map[string]Model{}, ladders: map[string]Ladder{}}
+	for _, data := range slices.Concat([][]byte{builtinPrices, builtinHosts}, files) {
 		f, err := parseFile(data)
+		if err == nil {
+			err = e.merge(f)
+		}
 		if err != nil {
 			return nil, err
 		}
-		for family := range f.Ladders {
-			if _, known := c.ladders[family]; !known && len(c.ladders) > 0 {
-				return nil, fmt.Errorf("ladders: %q is not one of the host families %v", family, slices.Sorted(maps.Keys(c.ladders)))
-			}
-		}
-		maps.Copy(c.ladders, f.Ladders)
-		for _, m := range f.Models {
-			c.add(m)
-		}
 	}
+	c := &Catalog{}
+	c.current.Store(e)
 	return c, nil
 }
 
-// add keeps the id and the aliases of a model that m reprices, whichever spelling m uses.
-func (c *Catalog) add(m Model) {
-	if old, ok := c.models[c.ID(m.ID)]; ok && normalize(old.ID) == normalize(m.ID) {
-		m.ID = old.ID
+// Adopt makes the catalog the same as another, for everyone who holds it.
+func (c *Catalog) Adopt(other *Catalog) { c.current.Store(other.current.Load()) }
+
+func (e *entries) merge(f file) error {
+	if f.AsOf != "" && f.AsOf < e.asOf {
+		return nil
 	}
-	c.models[m.ID] = m
-	for _, name := range append([]string{m.ID}, m.Aliases...) {
-		c.ids[normalize(name)] = m.ID
+	e.asOf = max(e.asOf, f.AsOf)
+	for family := range f.Ladders {
+		if _, known := e.ladders[family]; !known && len(e.ladders) > 0 {
+			return fmt.Errorf("ladders: %q is not one of the host families %v", family, slices.Sorted(maps.Keys(e.ladders)))
+		}
 	}
+	maps.Copy(e.ladders, f.Ladders)
+	for _, m := range f.Models {
+		// A model keeps its id and its aliases, whichever spelling reprices it.
+		if old, known := e.models[e.ids[normalize(m.ID)]]; known && normalize(old.ID) == normalize(m.ID) {
+			m.ID = old.ID
+			if m.Aliases = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Aliases, m.Aliases)))); len(m.Prices) == 0 {
+				m.Prices = old.Prices
+			}
+		}
+		if len(m.Prices) == 0 {
+			return fmt.Errorf("model %q needs at least one entry in prices", m.ID)
+		}
+		e.models[m.ID] = m
+		for _, name := range append([]string{m.ID}, m.Aliases...) {
+			e.ids[normalize(name)] = m.ID
+		}
+	}
+	return nil
 }
 
 // ID returns one name for all spellings of a model, whether or not the catalog knows it.
 func (c *Catalog) ID(model string) string {
+	e := c.current.Load()
+	if _, exact := e.models[model]; exact {
+		return model
+	}
 	key := normalize(model)
-	if id, ok := c.ids[key]; ok {
+	if id, ok := e.ids[key]; ok {
 		return id
 	}
 	return key
 }
 
+// Models lists the catalog by id.
+func (c *Catalog) Models() []Model {
+	return slices.SortedFunc(maps.Values(c.current.Load().models), func(a, b Model) int { return strings.Compare(a.ID, b.ID) })
+}
+
 // Ladder returns a host family's default models.
-func (c *Catalog) Ladder(family string) Ladder { return c.ladders[family] }
+func (c *Catalog) Ladder(family string) Ladder { return c.current.Load().ladders[family] }
 
 // Price returns the rates in force on a day. An unknown model has none: it is not free.
 func (c *Catalog) Price(model string, on time.Time) (Price, bool) {
 	day := on.UTC().Format(time.DateOnly)
-	for _, p := range slices.Backward(c.models[c.ID(model)].Prices) {
+	for _, p := range slices.Backward(c.current.Load().models[c.ID(model)].Prices) {
 		if p.From <= day {
 			return p, true
 		}

@@ -15,7 +15,9 @@ import (
 
 // file is the format of the built-in catalog and of an operator's price file.
 type file struct {
-	Credit  string            `json:"credit,omitempty"`
+	Credit string `json:"credit,omitempty"`
+	// AsOf is the day on which downloaded prices were fetched. They are passed over once the built-in ones are newer.
+	AsOf    string            `json:"as_of,omitempty"`
 	Ladders map[string]Ladder `json:"ladders,omitempty"`
 	Models  []Model           `json:"models"`
 }
@@ -57,8 +59,8 @@ func parseFile(data []byte) (file, error) {
 }
 
 func (m Model) check() error {
-	if normalize(m.ID) == "" || len(m.Prices) == 0 {
-		return errors.New("needs an id and at least one entry in prices")
+	if normalize(m.ID) == "" {
+		return errors.New("needs an id")
 	}
 	for _, p := range m.Prices {
 		if _, err := time.Parse(time.DateOnly, p.From); p.From != "" && err != nil {

@@ -9,7 +9,7 @@ var (
 	// Gateways put a path or a region and vendor in front: "openrouter/x/", "us.anthropic.".
 	gatewayPrefix = regexp.MustCompile(`^(.*/)?((\w+\.)?(anthropic|openai|google)\.)?`)
 	// A snapshot date, a release channel or a context size does not change which model it is.
-	releaseSuffix = regexp.MustCompile(`(-(latest|preview|v\d+:\d+|\d{8}|\d{4}-\d\d-\d\d|\d\d-\d{4}|\d\d-\d\d|00\d)|\[\w+\])+$`)
+	releaseSuffix = regexp.MustCompile(`(-(latest|preview|customtools|v\d+:\d+|\d{8}|\d{4}-\d\d-\d\d|\d\d-\d{4}|\d\d-\d\d|00\d)|\[\w+\])+$`)
 	separators    = strings.NewReplacer(".", "-", "_", "-", " ", "-", "@", "-")
 )
 

@@ -31,9 +31,14 @@ type LongContext struct {
 // Cost prices the total of an attempt, which may span many requests. Each of
 // them re-reads the cached prefix, so cache reads say nothing about how long a
 // prompt was, and do not count towards the long-context threshold.
-func (p Price) Cost(t Tokens) Micros {
+func (p Price) Cost(t Tokens) Micros { return p.cost(t, t.Input+t.CacheWrite) }
+
+// RequestCost prices a single request, whose prompt is all that it read.
+func (p Price) RequestCost(t Tokens) Micros { return p.cost(t, t.Input+t.CacheWrite+t.CacheRead) }
+
+func (p Price) cost(t Tokens, prompt int64) Micros {
 	r := p.Rates
-	if p.LongContext != nil && t.Input+t.CacheWrite > p.LongContext.Above {
+	if p.LongContext != nil && prompt > p.LongContext.Above {
 		r = p.LongContext.Rates
 	}
 	return Micros(math.Round(float64(t.Input)*r.Input + float64(t.Output)*r.Output +

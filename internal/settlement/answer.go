@@ -31,7 +31,8 @@ type Statement struct {
 	SavedUSD    float64     `json:"saved_usd"`
 	FeeUSD      float64     `json:"fee_usd"`
 	// ShadowFeeUSD is what mode on would have charged.
-	ShadowFeeUSD   *float64       `json:"shadow_fee_usd,omitempty"`
+	ShadowFeeUSD *float64 `json:"shadow_fee_usd,omitempty"`
+	// UsageSource is measured, reported, mixed, none or sample.
 	UsageSource    string         `json:"usage_source"`
 	Flagged        bool           `json:"flagged"`
 	Tokens         pricing.Tokens `json:"tokens,omitzero"`

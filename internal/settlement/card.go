@@ -20,11 +20,11 @@ func reportCard(terms planrun.Terms, ext UsageExtension, t tally, fee pricing.Mi
 	if terms.HostBilling == "api" {
 		card.Lead, card.Lines[0], card.Lines[1] = "savings", card.Lines[1], card.Lines[0]
 	}
-	if t.Priced && t.saved() < 0 {
+	if t.priced && t.saved() < 0 {
 		card.Lines = append(card.Lines, fmt.Sprintf("No saving: this run cost %s more than one frontier attempt at each task.", -t.saved()))
 	}
-	if len(t.UnknownModels) > 0 {
-		card.Lines = append(card.Lines, "Unpriced, so no credit: "+strings.Join(t.unpriced(), ", ")+".")
+	if len(t.unknownModels) > 0 {
+		card.Lines = append(card.Lines, "Unpriced, so no credit: "+strings.Join(t.unknownModels, ", ")+".")
 	}
 	if terms.Sample {
 		card.Lines = append(card.Lines, "This usage is sample data: no model ran and nothing was charged or learned.")
@@ -43,7 +43,7 @@ func extensionLine(ext UsageExtension) string {
 }
 
 func savingsLine(t tally, fee pricing.Micros) string {
-	if !t.Priced {
+	if !t.priced {
 		return fmt.Sprintf("Savings: not measured, as no task reported usage that could be priced (Elis fee %s).", fee)
 	}
 	return fmt.Sprintf("Savings: %s measured (Elis fee %s).", t.saved(), fee)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/elis-mcp/elis/internal/ledger"
+	"github.com/elis-mcp/elis/internal/outcomes"
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/planrun"
 	"github.com/elis-mcp/elis/internal/planstore"
@@ -14,8 +15,9 @@ import (
 
 // Books reserves and settles. Both are idempotent.
 type Books struct {
-	Plans   *planstore.Store
-	Catalog *pricing.Catalog
+	Plans    *planstore.Store
+	Catalog  *pricing.Catalog
+	Outcomes *outcomes.Store
 }
 
 func book(row planstore.Locked) ledger.Book {
@@ -37,8 +39,12 @@ func (b Books) Reserve(ctx context.Context, ref planrun.Ref, p *plan.Plan) error
 
 // Settle closes the plan, ends its reservation and stores its answer, all in one
 // transaction. With a nil plan it settles the last saved state.
-func (b Books) Settle(ctx context.Context, ref planrun.Ref, p *plan.Plan, closing planrun.Closing) error {
-	return b.Plans.Lock(ctx, ref, func(row planstore.Locked) (err error) {
+func (b Books) Settle(ctx context.Context, terms planrun.Terms, p *plan.Plan, closing planrun.Closing) error {
+	calibrate, err := b.Outcomes.Calibration(ctx, terms)
+	if err != nil {
+		return err
+	}
+	return b.Plans.Lock(ctx, terms.Ref, func(row planstore.Locked) (err error) {
 		if p == nil {
 			if p, err = row.State(ctx); err != nil {
 				return err
@@ -49,12 +55,16 @@ func (b Books) Settle(ctx context.Context, ref planrun.Ref, p *plan.Plan, closin
 			// The first settlement stands, but its Update may have been lost and sent again behind other reports.
 			return row.Save(ctx, p)
 		}
-		t := count(b.Catalog, row.Terms, p, row.Overhead+closing.Overhead)
+		row.Overhead += closing.Overhead
+		t, err := b.record(ctx, row, p, calibrate)
+		if err != nil {
+			return err
+		}
 		var fee ledger.Fee
 		err = book(row).Settle(ctx, func(reserved pricing.Micros) pricing.Micros {
 			// A reservation can outlive the Update that made it, and then no task was disclosed.
 			if p.Begun() {
-				fee = row.Terms.Tariff.Fee(reserved, t.saved(), t.Priced)
+				fee = row.Terms.Tariff.Fee(reserved, t.saved(), t.priced)
 			}
 			return fee.Charged
 		})
@@ -69,13 +79,22 @@ func (b Books) Settle(ctx context.Context, ref planrun.Ref, p *plan.Plan, closin
 	})
 }
 
+// record tallies a closed plan, and stores its attempts for reports and for learning.
+func (b Books) record(ctx context.Context, row planstore.Locked, p *plan.Plan, calibrate pricing.Calibration) (tally, error) {
+	t := count(b.Catalog, row, p, calibrate)
+	if row.Terms.Sample {
+		return t, nil
+	}
+	return t, outcomes.Replace(ctx, row.Tx, row.Terms.Ref, t.attempts)
+}
+
 func answer(terms planrun.Terms, p *plan.Plan, closing planrun.Closing, t tally, fee ledger.Fee) Answer {
 	a := Answer{
 		PlanID: terms.PlanID, Outcome: outcome(p, closing),
 		Settlement: Statement{
 			Status: "settled", Mode: terms.Tariff.Mode,
-			BaselineUSD: t.Baseline.USD(), ActualUSD: t.Actual.USD(), OverheadUSD: t.overhead.USD(), SavedUSD: t.saved().USD(),
-			FeeUSD: fee.Charged.USD(), UsageSource: t.source, Flagged: fee.Flagged, Tokens: t.Tokens, UnpricedModels: t.unpriced(),
+			BaselineUSD: t.baseline.USD(), ActualUSD: t.actual.USD(), OverheadUSD: t.overhead.USD(), SavedUSD: t.saved().USD(),
+			FeeUSD: fee.Charged.USD(), UsageSource: t.source, Flagged: fee.Flagged, Tokens: t.tokens, UnpricedModels: t.unknownModels,
 		},
 		ChainTracking:    ChainTracking{Grade: grade(p, closing)},
 		ContinuationHint: "Start a new plan for the next task; this plan_id is closed.",

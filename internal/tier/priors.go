@@ -5,16 +5,10 @@ import (
 	"math"
 )
 
-// The priors are judgement, not measurement. They only have to rank ladders sensibly.
+// The tables here are judgement, not measurement. They rank ladders sensibly until outcomes take over.
 
-// attemptOverhead is what the main session spends to hand out one attempt and
-// take its result, in frontier tokens.
-const attemptOverhead = 600
-
-// kindPrior gives a kind's size at medium complexity, and its difficulty in log-odds of failure.
-type kindPrior struct{ tokens, difficulty float64 }
-
-var kindPriors = map[Kind]kindPrior{
+// kindPriors gives a kind's frontier tokens at medium complexity, and its difficulty in log-odds of failure.
+var kindPriors = map[Kind]struct{ tokens, difficulty float64 }{
 	Search: {12_000, -1.6},
 	Read:   {12_000, -1.4},
 	Write:  {10_000, -0.4},
@@ -36,21 +30,38 @@ var complexityPriors = map[Level]struct{ size, difficulty float64 }{
 // the frontier's, for a model that the catalog lacks.
 var tierPriors = map[Tier]struct{ skill, wordiness, price float64 }{
 	Nano:     {0.3, 1.4, 0.15},
-	Small:    {1.3, 1.2, 0.45},
+	Small:    {1.3, 1.2, 0.4},
 	Frontier: {2.2, 1, 1},
 }
 
-func (t Traits) kind() Kind        { return cmp.Or(t.Kind, Edit) }
-func (t Traits) complexity() Level { return cmp.Or(t.Complexity, Medium) }
+// These two are rounded from public per-task outcomes, pooled over all pairs of models.
+const (
+	// hardOdds is how much less likely, in log-odds, a model is to solve a task that another has failed.
+	hardOdds = 2.0
+	// hardCost is how much more the very hardest tasks cost than the average one.
+	hardCost = 0.45
+)
 
-// priorTokens is what one frontier attempt is expected to use.
-func priorTokens(t Traits) float64 {
-	return kindPriors[t.kind()].tokens * complexityPriors[t.complexity()].size
+// hardness is the cost of a task that only this share of tasks gets as far as, over the average task's.
+func hardness(reach float64) float64 { return 1 + hardCost*(1-reach) }
+
+// class is the tasks that are alike as far as their declared difficulty goes.
+type class struct {
+	kind       Kind
+	complexity Level
 }
 
-// priorSuccess is the chance that an attempt solves the task. Each earlier
-// failure marks the task as a harder one.
-func priorSuccess(t Traits, at Tier, failures int) float64 {
-	odds := tierPriors[at].skill - kindPriors[t.kind()].difficulty - complexityPriors[t.complexity()].difficulty
-	return 1 / (1 + math.Exp(0.7*float64(failures)-odds))
+func (t Traits) class() class { return class{cmp.Or(t.Kind, Edit), cmp.Or(t.Complexity, Medium)} }
+
+// tokens is what one frontier attempt is expected to use.
+func (c class) tokens() float64 {
+	return kindPriors[c.kind].tokens * complexityPriors[c.complexity].size
 }
+
+// odds is the log-odds that a first try succeeds.
+func (c class) odds(at Tier) float64 {
+	return tierPriors[at].skill - kindPriors[c.kind].difficulty - complexityPriors[c.complexity].difficulty
+}
+
+func chance(odds float64) float64 { return 1 / (1 + math.Exp(-odds)) }
+func odds(chance float64) float64 { return math.Log(chance / (1 - chance)) }

@@ -1,6 +1,10 @@
 package tier
 
-import "github.com/elis-mcp/elis/internal/pricing"
+import (
+	"time"
+
+	"github.com/elis-mcp/elis/internal/pricing"
+)
 
 // Tier is a model size.
 type Tier string
@@ -12,6 +16,9 @@ const (
 	Frontier Tier = "frontier"
 )
 
+// All lists the tiers, cheapest first.
+var All = [...]Tier{Nano, Small, Frontier}
+
 // Model returns the model that a ladder has at this tier, or "" if it has none.
 func (t Tier) Model(l pricing.Ladder) string {
 	switch t {
@@ -22,6 +29,25 @@ func (t Tier) Model(l pricing.Ladder) string {
 	default:
 		return l.Frontier
 	}
+}
+
+// Rung is one model that the host can run.
+type Rung struct {
+	Tier Tier
+	// Price is in micro-dollars per token of typical work, and 0 if unknown.
+	Price float64
+}
+
+// Rungs prices a ladder's models on a day.
+func Rungs(catalog *pricing.Catalog, ladder pricing.Ladder, on time.Time) []Rung {
+	var rungs []Rung
+	for _, t := range All {
+		if model := t.Model(ladder); model != "" {
+			price, _ := catalog.Price(model, on)
+			rungs = append(rungs, Rung{Tier: t, Price: price.Typical()})
+		}
+	}
+	return rungs
 }
 
 // Kind is the sort of work that a task does.
