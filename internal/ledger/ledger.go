@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -18,7 +19,7 @@ type Book struct {
 
 // Reserve sets an amount aside. Only a plan's first reservation counts.
 func (b Book) Reserve(ctx context.Context, amount pricing.Micros) error {
-	return b.move(ctx, "reserve", "customer", "reserved", amount)
+	return b.move(ctx, "reserve", Customer, Reserved, amount)
 }
 
 // Settle releases the reservation, if there is one, and charges what fee makes
@@ -30,17 +31,35 @@ func (b Book) Settle(ctx context.Context, fee func(reserved pricing.Micros) pric
 	if err != nil || reserved == nil {
 		return err
 	}
-	if err := b.move(ctx, "release", "reserved", "customer", *reserved); err != nil {
+	if err := b.move(ctx, "release", Reserved, Customer, *reserved); err != nil {
 		return err
 	}
-	return b.move(ctx, "charge", "customer", "fees", fee(*reserved))
+	return b.move(ctx, "charge", Customer, Fees, fee(*reserved))
 }
 
-// move writes both entries in one statement, so that they cannot be unbalanced.
-func (b Book) move(ctx context.Context, movement, from, to string, amount pricing.Micros) error {
+func (b Book) move(ctx context.Context, movement string, from, to Account, amount pricing.Micros) error {
+	return b.post(ctx, movement, "", Balances{from: -amount, to: amount})
+}
+
+// post writes a movement's entries in one statement, so that they cannot be unbalanced.
+// A movement that is already there stands, even if it names other accounts.
+func (b Book) post(ctx context.Context, movement, ref string, entries Balances) error {
+	var (
+		accounts []string
+		amounts  []int64
+		sum      pricing.Micros
+	)
+	for account, amount := range entries {
+		accounts, amounts, sum = append(accounts, string(account)), append(amounts, int64(amount)), sum+amount
+	}
+	if sum != 0 {
+		return fmt.Errorf("the %s movement of plan %q is out of balance by %d micro-dollars", movement, b.PlanID, sum)
+	}
 	_, err := b.Tx.Exec(ctx, `
-		INSERT INTO ledger_entries (workspace_id, plan_id, movement, account, micros)
-		VALUES ($1, $2, $3, $4, -$6::bigint), ($1, $2, $3, $5, $6) ON CONFLICT DO NOTHING`,
-		b.Workspace, b.PlanID, movement, from, to, int64(amount))
+		INSERT INTO ledger_entries (workspace_id, plan_id, movement, ref, account, micros)
+		SELECT $1, nullif($2, ''), $3, $4, account, micros FROM unnest($5::text[], $6::bigint[]) AS entry (account, micros)
+		WHERE NOT EXISTS (SELECT FROM ledger_entries WHERE plan_id = $2 AND movement = $3 AND ref = $4)
+		ON CONFLICT DO NOTHING`,
+		b.Workspace, b.PlanID, movement, ref, accounts, amounts)
 	return err
 }
