@@ -13,11 +13,7 @@ import (
 func (r *planRun) listen(ctx workflow.Context) error {
 	onSignal(ctx, r, planrun.SignalReport, r.signalled)
 	onSignal(ctx, r, planrun.SignalAbort, func(ctx workflow.Context, _ any) {
-		if call := (plan.Call{Abort: "aborted by an operator"}); r.Plan.Begun() {
-			r.signalled(ctx, call)
-		} else {
-			r.settleItself(ctx, call, planrun.ByOperator)
-		}
+		r.signalled(ctx, plan.Call{Abort: planrun.AbortedByOperator})
 	})
 	onSignal(ctx, r, planrun.SignalFinish, func(ctx workflow.Context, _ any) { r.settleItself(ctx, plan.Call{}, planrun.ByOperator) })
 	return errors.Join(

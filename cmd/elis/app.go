@@ -60,7 +60,7 @@ func newApp(cfg config.Config, catalog *pricing.Catalog, s *services, publicURL 
 	api.RegisterUsage(v1, a.plans)
 	mcp.Register(router, mcp.Config{
 		PublicURL: publicURL, Version: version, Access: a.access, Limiter: limiter, Log: log,
-		Tools: tools.TokenSaver(a.plans),
+		Tools: tools.TokenSaver(a.plans, publicURL.String()),
 	})
 	a.handler = router
 	return a

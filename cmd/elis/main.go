@@ -37,6 +37,9 @@ func newRootCommand() *cobra.Command {
 		newWorkspaceCommand(),
 		newKeyCommand(),
 		newDemoCommand(),
+		newPlansCommand(),
+		newReportCommand(),
+		newPricesCommand(),
 	)
 	return root
 }

@@ -42,7 +42,7 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 	if err != nil {
 		return err
 	}
-	catalog, err := cfg.Catalog()
+	catalog, err := cfg.Prices().Load()
 	if err != nil {
 		return err
 	}
@@ -77,6 +77,7 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 		return err
 	}
 	go sweep(ctx, a, log)
+	go cfg.Prices().Watch(ctx, catalog, log)
 	return serveHTTP(ctx, listener, a.handler)
 }
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/elis-mcp/elis/internal/ledger"
 	"github.com/elis-mcp/elis/internal/planrun"
-	"github.com/elis-mcp/elis/internal/pricing"
+	"github.com/elis-mcp/elis/internal/pricefiles"
 )
 
 // Config is every setting. docs/configuration.md describes them.
@@ -100,18 +100,5 @@ func (c Config) check() error {
 	return nil
 }
 
-// Catalog loads the built-in prices with the operator's file on top.
-func (c Config) Catalog() (*pricing.Catalog, error) {
-	if c.PricesFile == "" {
-		return pricing.Load()
-	}
-	data, err := os.ReadFile(c.PricesFile)
-	if err != nil {
-		return nil, fmt.Errorf("ELIS_PRICES_FILE: %w", err)
-	}
-	catalog, err := pricing.Load(data)
-	if err != nil {
-		return nil, fmt.Errorf("ELIS_PRICES_FILE %s: %w", c.PricesFile, err)
-	}
-	return catalog, nil
-}
+// Prices says where the price files are.
+func (c Config) Prices() pricefiles.Files { return pricefiles.Files{DataDir: c.DataDir, Operator: c.PricesFile} }

@@ -11,6 +11,7 @@ import (
 	"github.com/elis-mcp/elis/internal/access"
 	"github.com/elis-mcp/elis/internal/args"
 	"github.com/elis-mcp/elis/internal/fault"
+	"github.com/elis-mcp/elis/internal/hosts"
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/planrun"
 	"github.com/elis-mcp/elis/internal/planstore"
@@ -67,6 +68,7 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, family string
 	q.EstimatedSavedTokens = estimate.SavedTokens()
 	q.UsageExtension = settlement.Extension(settlement.Estimated, estimate, 0)
 	q.Allowance.Status, q.Recall.Match, q.EmbeddingAccess.Mode = "unlimited", "none", "degraded_lexical"
+	q.SetupStatus.UpdateNeeded = hosts.UpdateNeeded(string(a.SetupVersion))
 	ladder := in.Terms.Ladder
 	if ladder.Nano == "" && ladder.Small == "" {
 		q.Notice = "With one model, this host saves nothing through Elis."

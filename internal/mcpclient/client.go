@@ -22,6 +22,8 @@ var transport = &http.Transport{MaxIdleConnsPerHost: 128}
 type Client struct {
 	URL string
 	Key string
+	// Observe, if set, sees each call that succeeds.
+	Observe func(tool string, arguments, result json.RawMessage)
 }
 
 // Response is an HTTP response, read whole.
@@ -78,6 +80,9 @@ func (c Client) Raw(ctx context.Context, tool string, arguments any) (json.RawMe
 	body := json.RawMessage(res.Body)
 	if json.Unmarshal(res.Body, &reply) == nil {
 		if body = reply.Result.Content; body != nil && !reply.Result.IsError {
+			if c.Observe != nil {
+				c.Observe(tool, args.Encode(arguments), body)
+			}
 			return body, nil
 		}
 		if body == nil {

@@ -30,6 +30,8 @@ type Attempt struct {
 	tier.Traits
 	// Depth counts the attempts that had already failed at the task.
 	Depth int       `json:"depth"`
+	// Last marks one attempt of each task, so that tasks can be counted.
+	Last bool `json:"last"`
 	Tier  tier.Tier `json:"tier"`
 	// Model is the one that ran. If none was named, it is the one suggested, and AsSuggested is nil.
 	Model       string      `json:"model"`

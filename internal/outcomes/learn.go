@@ -58,15 +58,11 @@ func (s *Store) Policy(ctx context.Context, terms planrun.Terms) (*tier.Policy, 
 	return policy, nil
 }
 
-// Calibration is the baseline for the plan's cheaper models. Any other model keeps its tokens at frontier rates.
+// Calibration is the plan's baseline, as its workspace has calibrated it.
 func (s *Store) Calibration(ctx context.Context, terms planrun.Terms) (pricing.Calibration, error) {
 	policy, err := s.Policy(ctx, terms)
-	return func(model string, cost, repriced pricing.Micros) pricing.Micros {
-		for _, at := range []tier.Tier{tier.Nano, tier.Small} {
-			if model != "" && model == s.catalog.ID(at.Model(terms.Ladder)) {
-				return policy.Baseline(at, cost, repriced)
-			}
-		}
-		return repriced
-	}, err
+	if err != nil {
+		return nil, err
+	}
+	return policy.Calibration(s.catalog, terms.Ladder), nil
 }

@@ -107,9 +107,10 @@ func (c *Client) query(ctx context.Context, ref Ref, reject enumspb.QueryRejectC
 	return res.QueryResult.Get(into)
 }
 
-// Abort stops a plan from handing out work, as an operator's signal does.
+// Abort stops a plan from handing out work, and returns once it has.
 func (c *Client) Abort(ctx context.Context, ref Ref) error {
-	return classify(c.temporal.SignalWorkflow(ctx, ref.WorkflowID(), "", SignalAbort, nil))
+	_, err := c.Update(ctx, ref, UpdateNext, plan.Call{Abort: AbortedByOperator})
+	return err
 }
 
 // IsRunning asks the plan's own workflow, and so is never out of date.

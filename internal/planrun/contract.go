@@ -33,6 +33,9 @@ const (
 	QueryState    = "state"
 )
 
+// AbortedByOperator is the reason that a host is given for an operator's abort.
+const AbortedByOperator = "aborted by an operator"
+
 // The search attributes by which operators filter plans.
 var (
 	AttrWorkspace = temporal.NewSearchAttributeKeyKeyword("ElisWorkspace")

@@ -42,8 +42,8 @@ func (l Locked) State(ctx context.Context) (p *plan.Plan, err error) {
 // Save writes the read model, unless a later state is there. It reopens no closed plan.
 func (l Locked) Save(ctx context.Context, p *plan.Plan) error {
 	_, err := l.Tx.Exec(ctx, `
-		UPDATE plans SET stage = $2, seq = $3, state = $4, updated_at = now()
-		WHERE id = $1 AND seq <= $3 AND (stage = 'closed') = ($2 = 'closed')`, l.Terms.PlanID, p.Stage, p.Seq, p)
+		UPDATE plans SET stage = $2, seq = $3, state = $4, status = $5, updated_at = now()
+		WHERE id = $1 AND seq <= $3 AND (stage = 'closed') = ($2 = 'closed')`, l.Terms.PlanID, p.Stage, p.Seq, p, p.Status())
 	return err
 }
 
@@ -51,7 +51,7 @@ func (l Locked) Save(ctx context.Context, p *plan.Plan) error {
 // calls, and for a no_store plan all the others too.
 func (l Locked) Close(ctx context.Context, p *plan.Plan, closing planrun.Closing, answer json.RawMessage) error {
 	var b pgx.Batch
-	b.Queue("UPDATE plans SET stage = 'closed', seq = $2, state = $3, closing = $4, answer = $5, overhead_micros = $6, updated_at = now() WHERE id = $1",
+	b.Queue("UPDATE plans SET stage = 'closed', status = 'closed', seq = $2, state = $3, closing = $4, answer = $5, overhead_micros = $6, updated_at = now() WHERE id = $1",
 		l.Terms.PlanID, p.Seq, p, closing, answer, int64(l.Overhead))
 	b.Queue(`DELETE FROM plan_texts WHERE plan_id = $1 AND ($2 OR hash <> ALL($3) AND hash <> (SELECT goal FROM plans WHERE id = $1))`,
 		l.Terms.PlanID, l.Terms.NoStore, append(p.Texts(), closing.Text))

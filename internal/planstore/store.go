@@ -61,6 +61,16 @@ func (s *Store) Head(ctx context.Context, ref planrun.Ref, owner string, texts T
 	return h, err
 }
 
+// Find returns the head of the plan with this id in any of the workspaces, for operators.
+func (s *Store) Find(ctx context.Context, workspaces []uuid.UUID, planID string) (Head, error) {
+	for _, w := range workspaces {
+		if head, err := s.Head(ctx, planrun.Ref{Workspace: w, PlanID: planID}, "", nil); !fault.Is(err, fault.PlanNotFound) {
+			return head, err
+		}
+	}
+	return Head{}, fault.New(fault.PlanNotFound, "there is no plan %.60q; see `elis plans list`", planID)
+}
+
 // NotFound is the same for a plan that never was and for another workspace's.
 func NotFound(planID string) error {
 	return fault.New(fault.PlanNotFound, "this workspace has no plan %.60q; call get_next_elis_task with no arguments to list your open plans", planID)

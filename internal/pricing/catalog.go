@@ -36,16 +36,22 @@ type entries struct {
 	asOf    string
 }
 
+// File is a price file. Its name is for errors.
+type File struct {
+	Name string
+	Data []byte
+}
+
 // Load builds the catalog from the built-in prices and the given price files, later ones on top.
-func Load(files ...[]byte) (*Catalog, error) {
+func Load(files ...File) (*Catalog, error) {
 	e := &entries{ids: map[string]string{}, models: map[string]Model{}, ladders: map[string]Ladder{}}
-	for _, data := range slices.Concat([][]byte{builtinPrices, builtinHosts}, files) {
-		f, err := parseFile(data)
+	for _, source := range slices.Concat([]File{{"prices.json", builtinPrices}, {"hosts.json", builtinHosts}}, files) {
+		f, err := parseFile(source.Data)
 		if err == nil {
 			err = e.merge(f)
 		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", source.Name, err)
 		}
 	}
 	c := &Catalog{}

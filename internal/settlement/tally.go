@@ -39,6 +39,7 @@ func count(catalog *pricing.Catalog, row planstore.Locked, p *plan.Plan, calibra
 		for i, v := range catalog.Value(row.Terms.Ladder, priced, calibrate) {
 			out := describe(catalog, row.Terms, attempts[i], v)
 			out.Owner, out.Task, out.Traits, out.Depth, out.PlanTasks = row.Owner, origin, p.Tasks[origin].Traits, depth, planTasks
+			out.Last = i == len(attempts)-1
 			if attempts[i].Status == plan.Failed {
 				depth++
 			}

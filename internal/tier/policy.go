@@ -11,7 +11,7 @@ import (
 
 const (
 	// A first try that will probably fail costs time and leaves a mess to undo, however few dollars it takes.
-	minFirstTry      = 0.25
+	minFirstTry      = 0.2
 	minThoroughFirst = 0.8
 	// An unchecked failure is never escalated, so the step down must cost almost no success.
 	maxUncheckedLoss = 0.02
@@ -22,14 +22,10 @@ const (
 	// compared. A task so small that it counts for more should not be delegated at all.
 	maxRetryPenalty = 0.03
 
-	// optimism, in standard errors, is the benefit of the doubt that a little-tried model gets.
-	optimism = 0.8
-	// calibrationBudget is the share of the frontier's cost that frontier first tries may add.
-	calibrationBudget = 0.004
-	// calibrationRush is their rate while nothing is known of the frontier's cost.
-	calibrationRush = 0.15
-	// calibrateAfter spares a new workspace's first tasks, which have nothing to be compared with yet.
-	calibrateAfter = 10
+	// priceFade is after how many attempts a high list price is half believed.
+	priceFade     = 20
+	minPriceTrust = 0.3
+
 )
 
 // Policy chooses ladders for one workspace and one set of models.
@@ -38,6 +34,7 @@ type Policy struct {
 	Thorough bool
 
 	rungs     []Rung
+	tasksSeen float64
 	samples   []sample
 	successes successes
 	costs     costs
@@ -49,17 +46,39 @@ type Policy struct {
 // from the latest observations, newest first.
 func Learn(rungs []Rung, recent []Observation) *Policy {
 	p := &Policy{rungs: rungs, samples: weigh(recent), relative: map[Tier]float64{}, hopeful: map[Tier]float64{}}
+	for _, o := range p.samples {
+		if o.Depth == 0 {
+			p.tasksSeen += o.weight
+		}
+	}
 	p.successes = learnSuccesses(p.samples)
 	p.costs = learnCosts(p.samples, p.successes.escalationRate())
-	for _, r := range rungs {
-		prior := tierPriors[r.Tier].price
-		if r.Price > 0 && p.frontierPrice() > 0 {
-			prior = r.Price / p.frontierPrice()
+	p.relative[Frontier], p.hopeful[Frontier] = 1, 1
+	cheaper := rungs[:len(rungs)-1]
+	for _, r := range cheaper {
+		prior := p.priorCost(r)
+		for _, other := range cheaper {
+			if other != r {
+				prior *= math.Pow(p.costs.relative(other.Tier, p.priorCost(other))/p.priorCost(other), sharedSurprise)
+			}
 		}
-		prior *= tierPriors[r.Tier].wordiness
-		p.relative[r.Tier], p.hopeful[r.Tier] = p.costs.relative(r.Tier, prior, 0), p.costs.relative(r.Tier, prior, optimism)
+		p.relative[r.Tier] = p.costs.relative(r.Tier, prior)
+		p.hopeful[r.Tier] = p.relative[r.Tier] * math.Exp(-p.hope(p.costs.tries(r.Tier))*usualSpread/math.Sqrt(p.costs.tries(r.Tier)+pricePriorWorth))
 	}
 	return p
+}
+
+// priorCost is a model's cost per task over the frontier's, going by list prices.
+// A high price fades as the workspace gains history, or it would keep a frugal model from ever being tried.
+func (p *Policy) priorCost(r Rung) float64 {
+	prior := tierPriors[r.Tier]
+	price := prior.price
+	if r.Price > 0 && p.frontierPrice() > 0 {
+		listed := r.Price / p.frontierPrice()
+		trust := max(1/(1+float64(len(p.samples))/priceFade), minPriceTrust)
+		price = min(listed, math.Pow(listed, trust)*math.Pow(price, 1-trust))
+	}
+	return prior.wordiness * price
 }
 
 func (p *Policy) frontierPrice() float64 { return p.rungs[len(p.rungs)-1].Price }
@@ -97,12 +116,12 @@ func (p *Policy) choose(t Traits) choice {
 	penalty := min(attemptOverhead/tokens, maxRetryPenalty)
 	best, lowest := []Tier{Frontier}, 1.0
 	for _, ladder := range p.ladders() {
-		if cost := p.cost(c, ladder, penalty, optimism); cost < lowest && p.objection(t, ladder[0]) == "" {
+		if cost := p.cost(c, ladder, penalty, true); cost < lowest && p.objection(t, ladder[0]) == "" {
 			best, lowest = ladder, cost
 		}
 	}
 	route := func(ladder []Tier, reason string) Route {
-		with := math.Round(tokens*p.cost(c, ladder, attemptOverhead/tokens, 0) + attemptOverhead)
+		with := math.Round(tokens*p.cost(c, ladder, attemptOverhead/tokens, false) + attemptOverhead)
 		return Route{ladder, reason, Estimate{int64(tokens), int64(with), pricing.Micros((tokens - with) * p.frontierPrice())}}
 	}
 	return choice{
@@ -110,15 +129,6 @@ func (p *Policy) choose(t Traits) choice {
 		calibration:     route([]Tier{Frontier}, "a frontier first try, to calibrate what the frontier costs"),
 		calibrationRate: p.calibrationRate(best[0], lowest),
 	}
-}
-
-// calibrationRate is how often a task goes straight to frontier. It is high where that costs little or teaches much.
-func (p *Policy) calibrationRate(first Tier, ladderCost float64) float64 {
-	if first == Frontier || p.costs.firstTries[first] < calibrateAfter {
-		return 0
-	}
-	_, evidence := p.costs.overFrontier(p.costs.average[first])
-	return min(max(calibrationBudget/(1-ladderCost), calibrationRush/(1+evidence)), calibrationRush)
 }
 
 // ladders lists every ladder that starts below frontier and ends at it.
@@ -141,22 +151,26 @@ func (p *Policy) objection(t Traits, first Tier) string {
 		return "no verify step, so a cheaper model's failure would go unnoticed"
 	case p.Thorough && p.successes.chance(arm{tier: first}, c, 0) < minThoroughFirst:
 		return "thorough mode"
-	case p.successes.chance(arm{tier: first}, c, optimism/2) < minFirstTry:
+	case p.successes.chance(arm{tier: first}, c, optimism) < minFirstTry:
 		return "a cheaper model would probably fail"
 	}
 	return ""
 }
 
 // cost is the expected cost of climbing a ladder, over one frontier attempt's. penalty is added for each escalation.
-func (p *Policy) cost(c class, ladder []Tier, penalty, hope float64) float64 {
+func (p *Policy) cost(c class, ladder []Tier, penalty float64, hopeful bool) float64 {
 	relative := p.relative
-	if hope > 0 {
+	if hopeful {
 		relative = p.hopeful
 	}
 	total, reach := -penalty, 1.0
 	for depth, at := range ladder {
-		total += reach * (relative[at]*hardness(reach) + penalty)
-		reach *= 1 - p.successes.chance(arm{at, depth > 0}, c, hope)
+		total += reach * (relative[at]*p.costs.hardness(at, reach) + penalty)
+		a, hope := arm{at, depth > 0}, 0.0
+		if hopeful {
+			hope = p.hope(p.successes.solved[a].weight / reach)
+		}
+		reach *= 1 - p.successes.chance(a, c, hope)
 	}
 	return total
 }
@@ -168,7 +182,7 @@ func (p *Policy) reason(t Traits, ladder []Tier) string {
 			basis = fmt.Sprintf("from about %.0f recent tries", seen)
 		}
 		return fmt.Sprintf("%s solves %.0f%% of %s-complexity %s tasks %s; the ladder should cost %.0f%% of frontier",
-			first, 100*p.successes.chance(arm{tier: first}, c, 0), c.complexity, c.kind, basis, 100*p.cost(c, ladder, 0, 0))
+			first, 100*p.successes.chance(arm{tier: first}, c, 0), c.complexity, c.kind, basis, 100*p.cost(c, ladder, 0, false))
 	}
 	if len(p.rungs) == 1 {
 		return "the host has one model"

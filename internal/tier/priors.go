@@ -34,16 +34,15 @@ var tierPriors = map[Tier]struct{ skill, wordiness, price float64 }{
 	Frontier: {2.2, 1, 1},
 }
 
-// These two are rounded from public per-task outcomes, pooled over all pairs of models.
+// These are rounded from public per-task outcomes, pooled over all pairs of models.
 const (
 	// hardOdds is how much less likely, in log-odds, a model is to solve a task that another has failed.
 	hardOdds = 2.0
-	// hardCost is how much more the very hardest tasks cost than the average one.
-	hardCost = 0.45
+	// hardCost is how much more the very hardest tasks cost than the average one, in standard deviations.
+	hardCost = 0.55
+	// usualSpread is the standard deviation of a task's cost, as a share of the mean.
+	usualSpread = 0.85
 )
-
-// hardness is the cost of a task that only this share of tasks gets as far as, over the average task's.
-func hardness(reach float64) float64 { return 1 + hardCost*(1-reach) }
 
 // class is the tasks that are alike as far as their declared difficulty goes.
 type class struct {

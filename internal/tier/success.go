@@ -8,6 +8,9 @@ const (
 	classPriorWorth = 10
 )
 
+// sharedEase is the part of one model's surprising success that is put down to the tasks.
+const sharedEase = 0.7
+
 // arm is a model on first tries, or on tasks that another attempt has failed. Those are a harder sample.
 type arm struct {
 	tier      Tier
@@ -52,13 +55,23 @@ func (k armClass) prior() float64 {
 	return k.odds(k.tier)
 }
 
-// shift is how far, in log-odds, an arm has done better than its priors. An
-// escalated arm starts from what the model's first tries have shown.
+// shift is how far, in log-odds, an arm has done better than its priors. It starts
+// from what its neighbours have shown: an escalated arm from the model's first
+// tries, and those from the other models', since a workspace's tasks are easy or hard for all.
 func (s successes) shift(a arm) float64 {
-	start := 0.0
 	if a.escalated {
-		start = s.shift(arm{tier: a.tier})
+		return s.shiftFrom(s.shift(arm{tier: a.tier}), a)
 	}
+	var others mean
+	for _, at := range All {
+		if other := (arm{tier: at}); at != a.tier {
+			others = others.plus(s.shiftFrom(0, other), s.solved[other].weight)
+		}
+	}
+	return s.shiftFrom(sharedEase*others.shrunk(0, 1), a)
+}
+
+func (s successes) shiftFrom(start float64, a arm) float64 {
 	if s.solved[a].weight == 0 {
 		return start
 	}

@@ -15,9 +15,10 @@ const (
 	Finish = "finish_elis_plan"
 )
 
-// TokenSaver returns the plan tools.
-func TokenSaver(plans *cursor.Service) []*Tool {
+// TokenSaver returns the plan tools and the setup tool.
+func TokenSaver(plans *cursor.Service, publicURL string) []*Tool {
 	return []*Tool{
+		setup(publicURL),
 		define(Tool{
 			Name: Start, Scope: access.TokenSaver,
 			Description: "Start a plan for multi-step work and get a free quote. Submit tasks if it has decomposition_request.",

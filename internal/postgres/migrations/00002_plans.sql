@@ -10,6 +10,8 @@ CREATE TABLE plans (
     goal            text NOT NULL,
     terms           json NOT NULL,
     stage           text NOT NULL,
+    -- The stage, or 'aborted'.
+    status          text NOT NULL DEFAULT 'quoted',
     seq             integer NOT NULL DEFAULT 0,
     state           json NOT NULL,
     overhead_micros bigint NOT NULL DEFAULT 0,

@@ -14,6 +14,7 @@ CREATE TABLE attempts (
     risk               text,
     checked            boolean,
     depth              integer NOT NULL,
+    last               boolean NOT NULL,
     tier               text NOT NULL,
     model              text NOT NULL,
     as_suggested       boolean,

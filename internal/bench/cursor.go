@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/elis-mcp/elis/internal/args"
+	"github.com/elis-mcp/elis/internal/cursor"
+	"github.com/elis-mcp/elis/internal/mcpclient"
+	"github.com/elis-mcp/elis/internal/plan"
+)
+
+const (
+	clients       = 16
+	callsPerPlan  = 40
+	rounds        = 5
+	messageBytes  = 400
+	describeBytes = 200
+)
+
+// session opens one workflow, untimed, and returns the call to time.
+type session func(context.Context) (call func(message string) error, err error)
+
+// cursorThroughput compares a cursor call with the two designs that bracket it.
+// The three take turns in each round, so that they meet the same machine.
+func cursorThroughput(ctx context.Context, b *bench) error {
+	tenant, err := b.server.NewTenant(ctx)
+	if err != nil {
+		return err
+	}
+	ref, err := startReference(ctx, b.server.TemporalAddress)
+	if err != nil {
+		return err
+	}
+	defer ref.close()
+	designs := []struct {
+		name    string
+		open    session
+		rates   []float64
+		latency []time.Duration
+	}{
+		{name: "Elis, through HTTP", open: elisSession(tenant.Client)},
+		{name: "a bare Update", open: ref.updateSession},
+		{name: "a signal, an activity and a query", open: ref.signalSession},
+	}
+	for range rounds {
+		for i := range designs {
+			d := &designs[i]
+			alone, err := load(ctx, d.open, 1)
+			if err != nil {
+				return err
+			}
+			together, err := load(ctx, d.open, clients)
+			if err != nil {
+				return err
+			}
+			d.latency, d.rates = append(d.latency, alone/callsPerPlan), append(d.rates, clients*callsPerPlan/together.Seconds())
+		}
+	}
+	header("One cursor call as", "1 client", fmt.Sprintf("%d clients", clients), "Elis's throughput over it")
+	for _, d := range designs {
+		ratios := make([]float64, rounds)
+		for i := range ratios {
+			ratios[i] = designs[0].rates[i] / d.rates[i]
+		}
+		row("%s|%.1f ms|%.0f calls/s|%.2f", d.name, ms(median(d.latency)), median(d.rates), median(ratios))
+	}
+	return nil
+}
+
+// load is how long n clients take to make their calls, each on a workflow of its own.
+func load(ctx context.Context, open session, n int) (time.Duration, error) {
+	calls := make([]func(string) error, n)
+	for i := range calls {
+		var err error
+		if calls[i], err = open(ctx); err != nil {
+			return 0, err
+		}
+	}
+	start := time.Now()
+	var group errgroup.Group
+	for _, call := range calls {
+		group.Go(func() error {
+			for i := range callsPerPlan {
+				if err := call(fmt.Sprintf("%0*d", messageBytes, i)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	return time.Since(start), err
+}
+
+// chain is n checked tasks, each of which waits for the task this many before it.
+func chain(n, width int) []cursor.Task {
+	tasks := make([]cursor.Task, n)
+	for i := range tasks {
+		id := fmt.Sprint(i)
+		tasks[i] = cursor.Task{ID: args.ID(id), Title: "Step " + id, Description: strings.Repeat("x", describeBytes), Verify: "go test"}
+		if i >= width {
+			tasks[i].DependsOn = []args.ID{tasks[i-width].ID}
+		}
+	}
+	return tasks
+}
+
+// elisSession's call reports one task, with its usage, and gets the next one's brief.
+func elisSession(c mcpclient.Client) session {
+	return func(ctx context.Context) (func(string) error, error) {
+		quote, err := c.Start(ctx, cursor.StartArgs{Goal: "Measure the cursor"})
+		if err != nil {
+			return nil, err
+		}
+		id := args.ID(quote.PlanID)
+		submitted, err := c.Submit(ctx, cursor.SubmitArgs{PlanID: id, Tasks: chain(callsPerPlan+1, 1), Begin: true})
+		reply := submitted.Reply
+		return func(message string) (err error) {
+			task := reply.NextTask
+			reply, err = c.Next(ctx, cursor.NextArgs{PlanID: id, GraphRevision: &reply.GraphRevision, Results: []cursor.Result{{
+				TaskID: args.ID(task.TaskID), Status: plan.OK, Summary: args.Text(message),
+				Usage: &cursor.Usage{Model: task.SuggestedHostModel, InputTokens: new(args.Count(9000)), OutputTokens: new(args.Count(700))},
+			}}})
+			if err == nil && reply.NextTask.Inputs[0].Summary != message {
+				return fmt.Errorf("task %s's report did not reach the next brief", task.TaskID)
+			}
+			return err
+		}, err
+	}
+}
