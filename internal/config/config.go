@@ -101,4 +101,6 @@ func (c Config) check() error {
 }
 
 // Prices says where the price files are.
-func (c Config) Prices() pricefiles.Files { return pricefiles.Files{DataDir: c.DataDir, Operator: c.PricesFile} }
+func (c Config) Prices() pricefiles.Files {
+	return pricefiles.Files{DataDir: c.DataDir, Operator: c.PricesFile}
+}

@@ -29,10 +29,10 @@ type Attempt struct {
 	PlanTasks int `json:"plan_tasks"`
 	tier.Traits
 	// Depth counts the attempts that had already failed at the task.
-	Depth int       `json:"depth"`
+	Depth int `json:"depth"`
 	// Last marks one attempt of each task, so that tasks can be counted.
-	Last bool `json:"last"`
-	Tier  tier.Tier `json:"tier"`
+	Last bool      `json:"last"`
+	Tier tier.Tier `json:"tier"`
 	// Model is the one that ran. If none was named, it is the one suggested, and AsSuggested is nil.
 	Model       string      `json:"model"`
 	AsSuggested *bool       `json:"as_suggested"`

@@ -44,7 +44,7 @@ func List(ctx context.Context, db *postgres.DB, workspaces []access.Workspace, o
 		ID      string
 		Started time.Time
 		Answer  settlement.Answer
-		Status string
+		Status  string
 		Saved   *pricing.Micros
 		Goal    planstore.Goal
 	}

@@ -1,8 +1,8 @@
 package tier
 
 import (
-"math"
-"slices"
+	"math"
+	"slices"
 )
 
 const (
@@ -37,4 +37,3 @@ func (p *Policy) calibrationRate(first Tier, ladderCost float64) float64 {
 	}
 	return min(max(calibrationBudget/(1-ladderCost), calibrationRush/(1+evidence)), calibrationRush)
 }
-

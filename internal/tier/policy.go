@@ -25,7 +25,6 @@ const (
 	// priceFade is after how many attempts a high list price is half believed.
 	priceFade     = 20
 	minPriceTrust = 0.3
-
 )
 
 // Policy chooses ladders for one workspace and one set of models.
