@@ -91,7 +91,7 @@ func TestPromiseRefusedCallChangesNothing(t *testing.T) {
 	h.submit(cursor.SubmitArgs{Tasks: graph("a", "b:a")})
 	h.refused(tools.Next, `{"plan_id":"$PLAN","results":[{"task_id":"a","status":"ok"}]}`, plan.NotBegun, "only plan_id")
 	before := h.next(cursor.NextArgs{})
-	const books = "SELECT json_build_array(state, overhead_micros, (SELECT json_agg(e) FROM ledger_entries e WHERE plan_id = $1))::text FROM plans WHERE id = $1"
+	const books = "SELECT json_build_array(state, (SELECT json_agg(e) FROM ledger_entries e WHERE plan_id = $1))::text FROM plans WHERE id = $1"
 	booksBefore := scalar[string](t, db, books, h.id)
 	good := `{"task_id":"a","status":"ok"}`
 	h.refused(tools.Submit, `{"plan_id":"$PLAN","tasks":[{"id":"z","title":"z"}]}`, plan.AlreadySubmitted, "replan_request")

@@ -28,6 +28,9 @@ func (s *Service) Finish(ctx context.Context, caller access.Caller, a FinishArgs
 	if head.Final == nil {
 		d.price(s.Catalog, head.Terms)
 		closing.Warnings = d.List
+		if err := s.Plans.FlushOverhead(ctx, head.Terms.Ref); err != nil {
+			return nil, err
+		}
 		closing.Overhead = s.overhead(head.Terms.Ladder.Frontier, args.Size(a), answerBytes)
 		reply, err := s.Runs.Update(ctx, head.Terms.Ref, planrun.UpdateFinish, planrun.Finish{Call: d.call, Closing: closing})
 		if err != nil && !errors.Is(err, planrun.ErrClosed) {

@@ -31,7 +31,7 @@ func (s *Service) Next(ctx context.Context, caller access.Caller, a NextArgs) (*
 	if err != nil {
 		return nil, err
 	}
-	s.countExchange(ctx, x, a, out)
+	s.countExchange(x, a, out)
 	return &out, nil
 }
 
@@ -114,8 +114,8 @@ func (s *Service) refusal(ctx context.Context, x exchange) error {
 }
 
 // countExchange counts a call's overhead at its reader's price. A repeat stands in for a reply that was lost, and is not counted again.
-func (s *Service) countExchange(ctx context.Context, x exchange, request, reply any) {
+func (s *Service) countExchange(x exchange, request, reply any) {
 	if x.head.Final == nil && !x.reply.Repeated && !x.reply.AlreadyClaimed && (x.call.Results == nil || len(x.reply.Duplicates) < len(x.call.Results)) {
-		s.countOverhead(ctx, x.head.Terms, x.reply.ExecutorTier.Model(x.head.Terms.Ladder), request, reply)
+		s.countOverhead(x.head.Terms, x.reply.ExecutorTier.Model(x.head.Terms.Ladder), request, reply)
 	}
 }

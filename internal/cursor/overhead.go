@@ -1,7 +1,6 @@
 package cursor
 
 import (
-	"context"
 	"time"
 
 	"github.com/elis-mcp/elis/internal/args"
@@ -23,10 +22,7 @@ func (s *Service) overhead(model string, requestBytes, replyBytes int) pricing.M
 	return cost
 }
 
-// countOverhead adds a call's own cost to its plan. The call has already taken effect, so a failure is only logged.
-func (s *Service) countOverhead(ctx context.Context, terms planrun.Terms, model string, request, reply any) {
-	cost := s.overhead(model, args.Size(request), args.Size(reply))
-	if err := s.Plans.AddOverhead(ctx, terms.Ref, cost); err != nil {
-		s.Log.WarnContext(ctx, "a call's overhead was not counted", "plan", terms.PlanID, "error", err)
-	}
+// countOverhead adds a call's own cost to its plan.
+func (s *Service) countOverhead(terms planrun.Terms, model string, request, reply any) {
+	s.Plans.AddOverhead(terms.Ref, s.overhead(model, args.Size(request), args.Size(reply)))
 }

@@ -27,7 +27,7 @@ func (s *Service) render(ctx context.Context, x exchange, reserved int) (Reply, 
 	if !x.call.Begin {
 		return out, nil
 	}
-	texts, err := s.Plans.Texts(ctx, x.head.Terms.Ref, x.hashes())
+	texts, err := s.Plans.Texts(ctx, x.head.Terms, x.hashes())
 	if err != nil {
 		return out, err
 	}

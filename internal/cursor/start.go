@@ -78,7 +78,7 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, family string
 			q.Warnf("host_models: %q is not in the price catalog, so its usage is unpriced unless it carries cost_usd", model)
 		}
 	}
-	s.countOverhead(ctx, in.Terms, ladder.Frontier, a, q)
+	s.countOverhead(in.Terms, ladder.Frontier, a, q)
 	return q, nil
 }
 

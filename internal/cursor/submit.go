@@ -47,6 +47,6 @@ func (s *Service) Submit(ctx context.Context, caller access.Caller, a SubmitArgs
 	if out.Reply, err = s.render(ctx, x, len(args.Encode(out))); err != nil {
 		return nil, err
 	}
-	s.countExchange(ctx, x, a, out)
+	s.countExchange(x, a, out)
 	return out, nil
 }

@@ -45,6 +45,10 @@ func Dial(ctx context.Context, cfg Config, logger *slog.Logger) (client.Client, 
 			DialOptions: []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second})},
 		},
 	}
+	if secure == nil {
+		// Without TLS the server is near, and gzip would cost a tenth of each call's CPU for nothing.
+		options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
+	}
 	if cfg.APIKey != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(cfg.APIKey)
 	}

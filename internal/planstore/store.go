@@ -7,20 +7,27 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/elis-mcp/elis/internal/fault"
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/planrun"
 	"github.com/elis-mcp/elis/internal/postgres"
-	"github.com/elis-mcp/elis/internal/pricing"
 )
 
 // Store keeps plans.
-type Store struct{ db *postgres.DB }
+type Store struct {
+	db       *postgres.DB
+	recent   *lru.Cache[textKey, []byte]
+	overhead pendingOverhead
+}
 
 // New returns a store on db.
-func New(db *postgres.DB) *Store { return &Store{db} }
+func New(db *postgres.DB) *Store {
+	recent, _ := lru.New[textKey, []byte](recentTexts) // it fails only for a size below 1
+	return &Store{db: db, recent: recent, overhead: pendingOverhead{plans: map[planrun.Ref]*unwritten{}}}
+}
 
 // Head is what every call needs to know about a plan.
 type Head struct {
@@ -58,6 +65,9 @@ func (s *Store) Head(ctx context.Context, ref planrun.Ref, owner string, texts T
 	if errors.Is(err, pgx.ErrNoRows) {
 		return h, NotFound(ref.PlanID)
 	}
+	if err == nil {
+		s.remember(h.Terms, texts)
+	}
 	return h, err
 }
 
@@ -74,15 +84,6 @@ func (s *Store) Find(ctx context.Context, workspaces []uuid.UUID, planID string)
 // NotFound is the same for a plan that never was and for another workspace's.
 func NotFound(planID string) error {
 	return fault.New(fault.PlanNotFound, "this workspace has no plan %.60q; call get_next_elis_task with no arguments to list your open plans", planID)
-}
-
-// AddOverhead counts the cost of one call's own tokens. It does not wait for the
-// disk: a crash may lose the last fraction of a cent of an estimate.
-func (s *Store) AddOverhead(ctx context.Context, ref planrun.Ref, cost pricing.Micros) error {
-	return s.db.Batch(ctx, ref.Workspace, func(b *pgx.Batch) {
-		b.Queue(`UPDATE plans SET overhead_micros = overhead_micros + $2, updated_at = now() WHERE id = $1 AND stage <> 'closed'
-			RETURNING set_config('synchronous_commit', 'off', true)`, ref.PlanID, int64(cost))
-	})
 }
 
 // Listed is an open plan in a list.

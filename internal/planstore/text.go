@@ -97,17 +97,46 @@ func (texts Texts) queueInsert(b *pgx.Batch, planID, owner string) {
 }
 
 // Texts loads a plan's texts.
-func (s *Store) Texts(ctx context.Context, ref planrun.Ref, hashes []plan.Hash) (Texts, error) {
+func (s *Store) Texts(ctx context.Context, terms planrun.Terms, hashes []plan.Hash) (Texts, error) {
 	texts := Texts{}
-	if len(hashes) == 0 {
+	var missing []plan.Hash
+	for _, hash := range hashes {
+		if body, ok := s.recent.Get(textKey{terms.Ref, hash}); ok {
+			texts[hash] = body
+		} else if hash != "" {
+			missing = append(missing, hash)
+		}
+	}
+	if len(missing) == 0 {
 		return texts, nil
 	}
 	rows, err := postgres.Rows[struct {
 		Hash plan.Hash
 		Body []byte
-	}](ctx, s.db, ref.Workspace, "SELECT hash, body FROM plan_texts WHERE plan_id = $1 AND hash = ANY($2)", ref.PlanID, hashes)
+	}](ctx, s.db, terms.Workspace, "SELECT hash, body FROM plan_texts WHERE plan_id = $1 AND hash = ANY($2)", terms.PlanID, missing)
 	for _, row := range rows {
 		texts[row.Hash] = row.Body
 	}
+	s.remember(terms, texts)
 	return texts, err
+}
+
+// A text never changes under its hash, so a replica may keep the latest ones: 16 MB at most.
+const (
+	recentTexts     = 4096
+	recentTextBytes = 4 << 10
+)
+
+type textKey struct {
+	planrun.Ref
+	hash plan.Hash
+}
+
+// remember keeps no text of a no_store plan, which must be gone everywhere once it is erased.
+func (s *Store) remember(terms planrun.Terms, texts Texts) {
+	for hash, body := range texts {
+		if !terms.NoStore && len(body) <= recentTextBytes {
+			s.recent.Add(textKey{terms.Ref, hash}, body)
+		}
+	}
 }

@@ -53,7 +53,7 @@ func Show(ctx context.Context, store *planstore.Store, catalog *pricing.Catalog,
 	for i := range p.Tasks {
 		hashes = append(hashes, p.Tasks[i].Text)
 	}
-	texts, err := store.Texts(ctx, head.Terms.Ref, hashes)
+	texts, err := store.Texts(ctx, head.Terms, hashes)
 	if err != nil {
 		return Plan{}, err
 	}
