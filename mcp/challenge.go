@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"github.com/elis-mcp/elis/internal/access"
+	"github.com/elis-mcp/elis/internal/api"
 	"github.com/elis-mcp/elis/internal/fault"
 )
 
@@ -25,7 +26,7 @@ func (e *endpoint) challenge(r *request, f *fault.Error) *fault.Error {
 		OAuthRequired: true, AuthAction: "open_auth_url_and_wait",
 		AuthURL:  base + "/connect?mount=" + url.QueryEscape(r.mount.Path),
 		LoginURL: base + "/login", StartupURL: base + "/readyz",
-		OAuthDiscoveryURL: base + "/.well-known/oauth-protected-resource" + r.mount.Path,
+		OAuthDiscoveryURL: api.Origin(e.PublicURL, r.http) + "/.well-known/oauth-protected-resource" + r.http.URL.Path,
 	}
 	header := fmt.Sprintf(`Bearer resource_metadata=%q`, how.OAuthDiscoveryURL)
 	if f.Code != fault.OAuthRequired {

@@ -31,12 +31,23 @@ func Mounts() []Mount {
 	}
 }
 
+// MountPaths returns the path of each mount, the host-neutral one first.
+func MountPaths() []string {
+	var paths []string
+	for _, m := range Mounts() {
+		paths = append(paths, m.Path)
+	}
+	return paths
+}
+
 // Config is what the endpoint serves.
 type Config struct {
 	PublicURL *url.URL
 	Version   string
 	Access    *access.Store
 	Limiter   *access.Limiter
+	// Anonymous is the workspace for calls without a bearer. If it is nil they are refused.
+	Anonymous *access.Workspace
 	Tools     []*tools.Tool
 	Log       *slog.Logger
 }
@@ -49,13 +60,16 @@ type endpoint struct {
 
 // Register adds every mount to the router.
 func Register(router gin.IRoutes, cfg Config) {
+	if cfg.Anonymous != nil {
+		tools.OfferAnonymous(cfg.Tools)
+	}
 	e := &endpoint{Config: cfg, byName: map[string]*tools.Tool{}}
 	for _, t := range cfg.Tools {
 		e.byName[t.Name] = t
 	}
 	e.sdk = e.newSDKHandler()
 	for _, mount := range Mounts() {
-		serve := func(c *gin.Context) { e.serve(c.Writer, c.Request, mount) }
+		serve := func(c *gin.Context) { e.serve(c, mount) }
 		// Hosts drop their token on a redirect, so both spellings are served.
 		router.Any(mount.Path, serve)
 		router.Any(mount.Path+"/", serve)

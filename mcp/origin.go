@@ -3,10 +3,10 @@ package mcp
 import (
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
+	"github.com/elis-mcp/elis/internal/api"
 	"github.com/elis-mcp/elis/internal/fault"
 )
 
@@ -15,7 +15,7 @@ import (
 func (e *endpoint) checkOrigin(r *request) error {
 	host := (&url.URL{Host: r.http.Host}).Hostname()
 	socket, _ := r.http.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	if socket != nil && socket.IP.IsLoopback() && !isLoopback(host) && !strings.EqualFold(host, e.PublicURL.Hostname()) {
+	if socket != nil && socket.IP.IsLoopback() && !api.IsLoopback(host) && !strings.EqualFold(host, e.PublicURL.Hostname()) {
 		return fault.New(forbiddenOrigin, "Host %.100q is not this server's; set ELIS_PUBLIC_URL to the address that clients use", r.http.Host)
 	}
 	header := r.http.Header.Get("Origin")
@@ -24,14 +24,9 @@ func (e *endpoint) checkOrigin(r *request) error {
 	}
 	if origin, err := url.Parse(header); err == nil {
 		public := origin.Scheme == e.PublicURL.Scheme && strings.EqualFold(origin.Host, e.PublicURL.Host)
-		if public || isLoopback(origin.Hostname()) && isLoopback(host) {
+		if public || api.IsLoopback(origin.Hostname()) && api.IsLoopback(host) {
 			return nil
 		}
 	}
 	return fault.New(forbiddenOrigin, "Origin %.100q may not call this server", header)
-}
-
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
+
+	"github.com/gin-gonic/gin"
 
 	"github.com/elis-mcp/elis/internal/access"
 	"github.com/elis-mcp/elis/internal/api"
@@ -15,10 +18,11 @@ const maxBatch = 64
 
 // request is one HTTP request to a mount.
 type request struct {
-	w     http.ResponseWriter
-	http  *http.Request
-	mount Mount
-	body  []byte
+	w       http.ResponseWriter
+	http    *http.Request
+	mount   Mount
+	address string
+	body    []byte
 	// The SDK detaches its handlers from the HTTP request's deadline, so it travels here.
 	deadline time.Time
 	caller   access.Caller
@@ -31,8 +35,8 @@ func requestOf(ctx context.Context) *request {
 	return r
 }
 
-func (e *endpoint) serve(w http.ResponseWriter, req *http.Request, mount Mount) {
-	r := &request{w: w, http: req, mount: mount, deadline: time.Now().Add(api.CallTimeout)}
+func (e *endpoint) serve(c *gin.Context, mount Mount) {
+	r := &request{w: c.Writer, http: c.Request, mount: mount, address: api.Address(c), deadline: time.Now().Add(api.CallTimeout)}
 	for _, guard := range []func(*request) error{e.checkOrigin, readBody, e.authenticate, checkMethod, e.limit, e.authorize} {
 		if err := guard(r); err != nil {
 			e.refuse(r, fault.Of(err))
@@ -48,9 +52,14 @@ func readBody(r *request) (err error) {
 }
 
 func (e *endpoint) authenticate(r *request) (err error) {
+	// A credential that does not work is refused, so that nobody becomes anonymous by accident.
+	if e.Anonymous != nil && r.http.Header.Get("Authorization") == "" {
+		r.caller = access.Anonymous(*e.Anonymous, r.address)
+		return nil
+	}
 	ctx, cancel := context.WithDeadline(r.http.Context(), r.deadline)
 	defer cancel()
-	r.caller, err = e.Access.AuthenticateRequest(ctx, r.http.Header)
+	r.caller, err = e.Access.Authenticate(ctx, r.http.Header, r.mount.Path)
 	return err
 }
 
@@ -72,8 +81,9 @@ func (e *endpoint) limit(r *request) error {
 }
 
 // authorize refuses a Token Saver call with a real 403, on which hosts ask for consent again.
+// That would not cure a role that is too low, so the tool refuses that itself.
 func (e *endpoint) authorize(r *request) error {
-	if r.caller.Can(access.TokenSaver) {
+	if slices.Contains(r.caller.Scopes, access.TokenSaver) {
 		return nil
 	}
 	var denials []error

@@ -12,10 +12,10 @@ import (
 )
 
 func newKeyCommand() *cobra.Command {
-	return withWorkspaceFlag(group("key", "Manage API keys", newKeyCreateCommand(), &cobra.Command{
-		Use: "list", Short: "List a workspace's keys", Args: cobra.NoArgs,
-		RunE: inWorkspace(func(cmd *cobra.Command, _ []string, op *operator, w access.Workspace) error {
-			keys, err := op.access.Keys(cmd.Context(), w)
+	return withUserFlag(withWorkspaceFlag(group("key", "Manage API keys", newKeyCreateCommand(), &cobra.Command{
+		Use: "list", Short: "List a workspace's or a user's keys", Args: cobra.NoArgs,
+		RunE: withKeyring(func(cmd *cobra.Command, _ []string, keyring access.Keyring) error {
+			keys, err := keyring.List(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -27,14 +27,14 @@ func newKeyCommand() *cobra.Command {
 		}),
 	}, &cobra.Command{
 		Use: "revoke ID", Short: "Revoke a key, from its next call on", Args: cobra.ExactArgs(1),
-		RunE: inWorkspace(func(cmd *cobra.Command, args []string, op *operator, w access.Workspace) error {
+		RunE: withKeyring(func(cmd *cobra.Command, args []string, keyring access.Keyring) error {
 			id, err := uuid.Parse(args[0])
 			if err != nil {
 				return fmt.Errorf("give the key's id, as `elis key list` shows it: %w", err)
 			}
-			return op.access.RevokeKey(cmd.Context(), w, id)
+			return keyring.Revoke(cmd.Context(), id)
 		}),
-	}))
+	})), "work on this user's keys, by e-mail address, instead of a workspace's")
 }
 
 func newKeyCreateCommand() *cobra.Command {
@@ -42,14 +42,14 @@ func newKeyCreateCommand() *cobra.Command {
 	var scopeNames []string
 	cmd := &cobra.Command{
 		Use: "create", Short: "Create a key and print it, this once", Args: cobra.NoArgs,
-		RunE: inWorkspace(func(cmd *cobra.Command, _ []string, op *operator, w access.Workspace) (err error) {
+		RunE: withKeyring(func(cmd *cobra.Command, _ []string, keyring access.Keyring) (err error) {
 			scopes := access.DefaultScopes()
 			if cmd.Flags().Changed("scopes") {
 				if scopes, err = access.ParseScopes(strings.Join(scopeNames, ",")); err != nil {
 					return err
 				}
 			}
-			key, err := op.access.CreateKey(cmd.Context(), w, name, scopes)
+			key, err := keyring.Create(cmd.Context(), name, scopes)
 			if err != nil {
 				return err
 			}
@@ -59,4 +59,17 @@ func newKeyCreateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&name, "name", "", "what the key is for")
 	cmd.Flags().StringSliceVar(&scopeNames, "scopes", nil, "comma-separated scopes (default all but admin)")
 	return cmd
+}
+
+// withKeyring makes a cobra RunE of a function that works on the keys of --user, or else of --workspace.
+func withKeyring(run func(*cobra.Command, []string, access.Keyring) error) func(*cobra.Command, []string) error {
+	return byFlag("user", asOperator(func(cmd *cobra.Command, args []string, op *operator) error {
+		u, err := flaggedUser(cmd, op)
+		if err != nil {
+			return err
+		}
+		return run(cmd, args, op.access.UserKeys(u))
+	}), inWorkspace(func(cmd *cobra.Command, args []string, op *operator, w access.Workspace) error {
+		return run(cmd, args, op.access.WorkspaceKeys(w))
+	}))
 }

@@ -3,16 +3,83 @@ package access
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/elis-mcp/elis/internal/fault"
+	"github.com/elis-mcp/elis/internal/postgres"
 )
 
-// AuthenticateRequest resolves the bearer in a request's headers.
-func (s *Store) AuthenticateRequest(ctx context.Context, header http.Header) (Caller, error) {
+// AnyMount is the mount of the REST API, which serves the tokens of every mount.
+const AnyMount = ""
+
+const workspaceHeader = "X-Workspace-Id"
+
+// standing is what a secret may do in one workspace.
+type standing struct {
+	Workspace
+	User    uuid.NullUUID
+	Role    Role
+	Lineage []uuid.UUID
+	Scopes  []Scope
+	// Audience is the mount of an OAuth token, and empty for a key.
+	Audience string
+}
+
+// Authenticate resolves the bearer of a request to a mount, in one round trip.
+// Nothing is cached, so that a revocation or a new role reaches every replica at once.
+func (s *Store) Authenticate(ctx context.Context, header http.Header, mount string) (Caller, error) {
 	words := strings.Fields(header.Get("Authorization"))
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return Caller{}, fault.New(fault.OAuthRequired, "this server needs a bearer token")
 	}
-	return s.Authenticate(ctx, words[1])
+	found, err := postgres.Rows[standing](ctx, s.db, postgres.NoTenant, "SELECT * FROM resolve_bearer($1)", HashSecret(words[1]))
+	if err != nil {
+		return Caller{}, err
+	}
+	if len(found) == 0 {
+		return Caller{}, fault.New(fault.InvalidToken, "the key or token is unknown, expired or revoked, or its user is in no workspace")
+	}
+	if audience := found[0].Audience; audience != "" && mount != AnyMount && audience != mount {
+		return Caller{}, fault.New(fault.InvalidToken, "the token was issued for %s, and is not accepted on %s", audience, mount)
+	}
+	chosen, err := choose(found, strings.TrimSpace(header.Get(workspaceHeader)))
+	if err != nil {
+		return Caller{}, err
+	}
+	return chosen.caller(), nil
+}
+
+// choose refuses a header that names another workspace even where there is no choice, since the caller means to work there.
+func choose(found []standing, wanted string) (standing, error) {
+	if wanted == "" && len(found) == 1 {
+		return found[0], nil
+	}
+	i := slices.IndexFunc(found, func(s standing) bool { return strings.EqualFold(wanted, s.ID.String()) })
+	if i < 0 {
+		i = slices.IndexFunc(found, func(s standing) bool { return strings.EqualFold(wanted, s.Name) })
+	}
+	if i >= 0 {
+		return found[i], nil
+	}
+	var choices []string
+	for _, s := range found {
+		choices = append(choices, s.ID.String()+" ("+s.Name+")")
+	}
+	if wanted == "" {
+		return standing{}, fault.New(fault.InvalidArguments, "the key's user is in several workspaces; send the header %s with one of %s", workspaceHeader, strings.Join(choices, ", "))
+	}
+	return standing{}, fault.New(WorkspaceForbidden, "%s is %.100q, and this credential works only in %s", workspaceHeader, wanted, strings.Join(choices, ", "))
+}
+
+// caller counts a user's calls together, and a minted key's with its first ancestor's, so that more keys do not raise the rate limit.
+func (s standing) caller() Caller {
+	c := Caller{Workspace: s.Workspace, User: s.User.UUID, Role: s.Role, Subject: s.Lineage[0].String(), Scopes: s.Scopes, lineage: s.Lineage}
+	if s.User.Valid {
+		c.Owner = "user:" + c.User.String()
+		c.Subject = c.Owner
+	}
+	return c
 }

@@ -3,19 +3,21 @@ package access
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
+	"regexp"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/elis-mcp/elis/internal/fault"
 	"github.com/elis-mcp/elis/internal/postgres"
 )
 
-const serviceKeyPrefix = "eli_sk_"
+const (
+	serviceKeyPrefix = "eli_sk_"
+	userKeyPrefix    = "eli_uk_"
+)
 
-// Key is a workspace's API key.
+// Key is a workspace's or a user's API key.
 type Key struct {
 	ID        uuid.UUID `json:"id"`
 	Name      string    `json:"name"`
@@ -25,52 +27,68 @@ type Key struct {
 	Secret string `json:"key,omitempty" db:"-"`
 }
 
-// hashSecret needs no salt or stretching: a secret is at least 128 random bits.
-func hashSecret(secret string) []byte {
-	sum := sha256.Sum256([]byte(secret))
-	return sum[:]
+var keyName = regexp.MustCompile(`^\PC{0,200}$`)
+
+func newKey(prefix, name string, scopes []Scope) (Key, error) {
+	switch {
+	case len(scopes) == 0:
+		return Key{}, fault.New(fault.InvalidArguments, "a key needs at least one scope")
+	case !keyName.MatchString(name):
+		return Key{}, fault.New(fault.InvalidArguments, "a key's name is at most 200 printable characters")
+	}
+	return Key{ID: uuid.New(), Name: name, Scopes: scopes, CreatedAt: time.Now().UTC().Truncate(time.Second), Secret: prefix + rand.Text()}, nil
+}
+
+// Keyring is the keys of one workspace or of one user.
+type Keyring struct {
+	store  *Store
+	tenant uuid.UUID
+	holder string
+	prefix string
+	// table and column say where the keys are, and live which of them still work.
+	table, column, live string
+}
+
+// WorkspaceKeys returns a workspace's service keys, with the keys that were minted in it.
+func (s *Store) WorkspaceKeys(w Workspace) Keyring {
+	return Keyring{
+		store: s, tenant: w.ID, holder: "workspace " + w.Name, prefix: serviceKeyPrefix,
+		table: "api_keys", column: "workspace_id", live: "revoked_at IS NULL AND NOT any_revoked(workspace_id, ancestors)",
+	}
+}
+
+// UserKeys returns the keys that act as a user, in each of the user's workspaces.
+func (s *Store) UserKeys(u User) Keyring {
+	return Keyring{store: s, tenant: u.ID, holder: u.Email, prefix: userKeyPrefix, table: "user_keys", column: "user_id", live: "revoked_at IS NULL"}
+}
+
+// Create mints a key.
+func (r Keyring) Create(ctx context.Context, name string, scopes []Scope) (Key, error) {
+	k, err := newKey(r.prefix, name, scopes)
+	if err != nil {
+		return k, err
+	}
+	return k, r.store.exec(ctx, r.tenant, "INSERT INTO "+r.table+" ("+r.column+", id, hash, name, scopes, created_at) VALUES ($1, $2, $3, $4, $5, $6)",
+		r.tenant, k.ID, HashSecret(k.Secret), k.Name, k.Scopes, k.CreatedAt)
+}
+
+// List returns the live keys.
+func (r Keyring) List(ctx context.Context) ([]Key, error) {
+	return postgres.Rows[Key](ctx, r.store.db, r.tenant, "SELECT id, name, scopes, created_at FROM "+r.table+" WHERE "+r.live+" ORDER BY created_at, id")
+}
+
+// Revoke ends a key, and the keys that it minted, from their next call on.
+func (r Keyring) Revoke(ctx context.Context, id uuid.UUID) error {
+	return r.store.change(ctx, r.tenant, fault.New(fault.NotFound, "%s has no key %s; see `elis key list`", r.holder, id),
+		"UPDATE "+r.table+" SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1", id)
 }
 
 // CreateKey mints a service key.
 func (s *Store) CreateKey(ctx context.Context, w Workspace, name string, scopes []Scope) (Key, error) {
-	if len(scopes) == 0 {
-		return Key{}, fault.New(fault.InvalidArguments, "a key needs at least one scope")
-	}
-	k := Key{ID: uuid.New(), Name: name, Scopes: scopes, CreatedAt: time.Now().UTC().Truncate(time.Second), Secret: serviceKeyPrefix + rand.Text()}
-	return k, s.db.Batch(ctx, w.ID, func(b *pgx.Batch) {
-		b.Queue("INSERT INTO api_keys (workspace_id, id, hash, name, scopes, created_at) VALUES ($1, $2, $3, $4, $5, $6)",
-			w.ID, k.ID, hashSecret(k.Secret), k.Name, k.Scopes, k.CreatedAt)
-	})
+	return s.WorkspaceKeys(w).Create(ctx, name, scopes)
 }
 
-// Keys lists a workspace's live keys.
-func (s *Store) Keys(ctx context.Context, w Workspace) ([]Key, error) {
-	return postgres.Rows[Key](ctx, s.db, w.ID, "SELECT id, name, scopes, created_at FROM api_keys WHERE revoked_at IS NULL ORDER BY created_at, id")
-}
-
-// RevokeKey ends a key from its next call on.
+// RevokeKey ends a service key.
 func (s *Store) RevokeKey(ctx context.Context, w Workspace, id uuid.UUID) error {
-	revoked, err := postgres.Rows[struct{ ID uuid.UUID }](ctx, s.db, w.ID,
-		"UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id", id)
-	if err == nil && len(revoked) == 0 {
-		return fault.New(fault.NotFound, "workspace %q has no key %s; see `elis key list`", w.Name, id)
-	}
-	return err
-}
-
-// Authenticate resolves a bearer secret. Nothing is cached, so that revocation reaches every replica at once.
-func (s *Store) Authenticate(ctx context.Context, secret string) (Caller, error) {
-	type row struct {
-		Workspace
-		Key    uuid.UUID
-		Scopes []Scope
-	}
-	found, err := postgres.Rows[row](ctx, s.db, postgres.NoTenant, "SELECT * FROM resolve_key($1)", hashSecret(secret))
-	if err != nil {
-		return Caller{}, err
-	}
-	if len(found) == 0 {
-		return Caller{}, fault.New(fault.InvalidToken, "the key is unknown or was revoked")
-	}
-	return Caller{Workspace: found[0].Workspace, Subject: found[0].Key.String(), Scopes: found[0].Scopes}, nil
+	return s.WorkspaceKeys(w).Revoke(ctx, id)
 }

@@ -41,3 +41,12 @@ func ParseScopes(list string) ([]Scope, error) {
 	}
 	return scopes, nil
 }
+
+// JoinScopes writes scope names with a separator between them.
+func JoinScopes(scopes []Scope, separator string) string {
+	names := make([]string, len(scopes))
+	for i, s := range scopes {
+		names[i] = string(s)
+	}
+	return strings.Join(names, separator)
+}

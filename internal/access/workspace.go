@@ -20,13 +20,11 @@ type Workspace struct {
 	Sample bool `json:"sample,omitempty"`
 }
 
-// Store keeps workspaces and credentials.
-type Store struct{ db *postgres.DB }
-
-// NewStore returns a store on db.
-func NewStore(db *postgres.DB) *Store { return &Store{db} }
-
-const sampleName = "elis-demo"
+// The workspaces that Elis makes for itself.
+const (
+	sampleName    = "elis-demo"
+	anonymousName = "elis-anonymous"
+)
 
 var workspaceName = regexp.MustCompile(`^\PC{1,100}$`)
 
@@ -38,27 +36,40 @@ func (s *Store) CreateWorkspace(ctx context.Context, name string) (Workspace, er
 		return Workspace{}, fault.New(fault.InvalidArguments, "a workspace name is 1 to 100 printable characters")
 	case strings.EqualFold(name, sampleName):
 		return Workspace{}, fault.New(fault.InvalidArguments, "the name %s is kept for elis demo", sampleName)
+	case strings.EqualFold(name, anonymousName):
+		return Workspace{}, fault.New(fault.InvalidArguments, "the name %s is kept for anonymous plans", anonymousName)
 	}
 	return s.insertWorkspace(ctx, Workspace{ID: uuid.New(), Name: name})
 }
 
 // SampleWorkspace returns the workspace in which the demo runs, creating it if need be.
 func (s *Store) SampleWorkspace(ctx context.Context) (Workspace, error) {
-	w, err := s.insertWorkspace(ctx, Workspace{ID: uuid.New(), Name: sampleName, Sample: true})
+	return s.ensureWorkspace(ctx, sampleName, true)
+}
+
+// AnonymousWorkspace returns the workspace that holds anonymous plans, creating it if need be.
+func (s *Store) AnonymousWorkspace(ctx context.Context) (Workspace, error) {
+	return s.ensureWorkspace(ctx, anonymousName, false)
+}
+
+func (s *Store) ensureWorkspace(ctx context.Context, name string, sample bool) (Workspace, error) {
+	w, err := s.insertWorkspace(ctx, Workspace{ID: uuid.New(), Name: name, Sample: sample})
 	if fault.Is(err, fault.Conflict) {
-		return s.Workspace(ctx, sampleName)
+		return s.Workspace(ctx, name)
 	}
 	return w, err
 }
 
 func (s *Store) insertWorkspace(ctx context.Context, w Workspace) (Workspace, error) {
-	err := s.db.Batch(ctx, w.ID, func(b *pgx.Batch) {
-		b.Queue("INSERT INTO workspaces (id, name, sample) VALUES ($1, $2, $3)", w.ID, w.Name, w.Sample)
-	})
+	err := s.db.Batch(ctx, w.ID, w.queueInsert)
 	if postgres.IsUniqueViolation(err) {
 		return Workspace{}, fault.New(fault.Conflict, "workspace %q already exists", w.Name)
 	}
 	return w, err
+}
+
+func (w Workspace) queueInsert(b *pgx.Batch) {
+	b.Queue("INSERT INTO workspaces (id, name, sample) VALUES ($1, $2, $3)", w.ID, w.Name, w.Sample)
 }
 
 // Workspaces lists every workspace, for operators.

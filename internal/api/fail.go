@@ -17,17 +17,20 @@ const InvalidRequest fault.Code = "invalid_request"
 
 // statuses holds every refusal that is not a 400.
 var statuses = map[fault.Code]int{
-	fault.OAuthRequired:     http.StatusUnauthorized,
-	fault.InvalidToken:      http.StatusUnauthorized,
-	fault.InsufficientScope: http.StatusForbidden,
-	fault.PlanForbidden:     http.StatusForbidden,
-	fault.PlanNotFound:      http.StatusNotFound,
-	fault.NotFound:          http.StatusNotFound,
-	fault.Conflict:          http.StatusConflict,
-	fault.LimitExceeded:     http.StatusRequestEntityTooLarge,
-	fault.RateLimited:       http.StatusTooManyRequests,
-	fault.Internal:          http.StatusInternalServerError,
-	fault.Unavailable:       http.StatusServiceUnavailable,
+	fault.OAuthRequired:       http.StatusUnauthorized,
+	fault.InvalidToken:        http.StatusUnauthorized,
+	fault.InsufficientScope:   http.StatusForbidden,
+	access.CapabilityDenied:   http.StatusForbidden,
+	access.WorkspaceForbidden: http.StatusForbidden,
+	access.SignInRefused:      http.StatusForbidden,
+	fault.PlanForbidden:       http.StatusForbidden,
+	fault.PlanNotFound:        http.StatusNotFound,
+	fault.NotFound:            http.StatusNotFound,
+	fault.Conflict:            http.StatusConflict,
+	fault.LimitExceeded:       http.StatusRequestEntityTooLarge,
+	fault.RateLimited:         http.StatusTooManyRequests,
+	fault.Internal:            http.StatusInternalServerError,
+	fault.Unavailable:         http.StatusServiceUnavailable,
 }
 
 // Status returns a refusal's HTTP status, and sets the Retry-After that goes with a 429.

@@ -13,6 +13,8 @@ func NewRouter() *gin.Engine {
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
 	router.RedirectTrailingSlash = false
+	// Gin would believe any X-Forwarded-For. With no proxies there is none to parse, and so no error.
+	_ = router.SetTrustedProxies(nil)
 	router.NoRoute(func(c *gin.Context) {
 		c.JSON(http.StatusNotFound, fault.New(fault.NotFound, "nothing is served here; MCP is at /api/mcp and /api/mcp/{openai,claude,gemini,antigravity}"))
 	})

@@ -43,7 +43,7 @@ func Bounded(log *slog.Logger) gin.HandlerFunc {
 }
 
 func admit(c *gin.Context, store *access.Store, limiter *access.Limiter) error {
-	caller, err := store.AuthenticateRequest(c.Request.Context(), c.Request.Header)
+	caller, err := store.Authenticate(c.Request.Context(), c.Request.Header, access.AnyMount)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 // StartArgs asks for a quote.
 type StartArgs struct {
+	Anonymous
 	Goal         string      `json:"goal" arg:"required" doc:"Self-contained"`
 	Context      string      `json:"context,omitzero" doc:"Project name"`
 	SetupVersion args.ID     `json:"setup_version,omitzero"`
@@ -40,6 +41,7 @@ type Constraints struct {
 
 // SubmitArgs posts a task graph.
 type SubmitArgs struct {
+	Anonymous
 	PlanID   args.ID `json:"plan_id" arg:"required"`
 	Tasks    []Task  `json:"tasks" arg:"required"`
 	Begin    bool    `json:"begin,omitzero" doc:"Also return ready_tasks"`
@@ -61,6 +63,7 @@ type Task struct {
 
 // NextArgs reports results and asks for the cursor.
 type NextArgs struct {
+	Anonymous
 	PlanID         args.ID        `json:"plan_id,omitzero"`
 	Ticket         string         `json:"ticket,omitzero" doc:"Executors only; implies plan and task"`
 	GraphRevision  *int           `json:"graph_revision,omitzero"`
@@ -110,6 +113,7 @@ type ReplanRequest struct {
 
 // FinishArgs ends a plan.
 type FinishArgs struct {
+	Anonymous
 	PlanID          args.ID    `json:"plan_id" arg:"required"`
 	FinalAnswer     args.Text  `json:"final_answer" arg:"required"`
 	GraphRevision   *int       `json:"graph_revision,omitzero"`

@@ -53,7 +53,7 @@ func (s *Service) open(ctx context.Context, caller access.Caller, planID string,
 	}
 	head, err := s.Plans.Head(ctx, planrun.Ref{Workspace: caller.Workspace.ID, PlanID: planID}, caller.Owner, texts)
 	if err == nil && head.Owner != "" && head.Owner != caller.Owner {
-		return planstore.Head{}, fault.New(fault.PlanForbidden, "plan %s belongs to another caller; continue it with the credential that started it", planID)
+		return planstore.Head{}, fault.New(fault.PlanForbidden, "plan %s belongs to another caller; continue it with the credential or the anonymous_client_id that started it", planID)
 	}
 	return head, err
 }

@@ -43,12 +43,13 @@ type Quote struct {
 	UsageExtension       settlement.UsageExtension `json:"usage_extension"`
 	DecompositionRequest string                    `json:"decomposition_request,omitempty"`
 	Notice               string                    `json:"notice,omitempty"`
+	AnonymousClientID    string                    `json:"anonymous_client_id,omitempty"`
 	args.Warnings
 }
 
 // Start creates a plan for a host of the given family.
 func (s *Service) Start(ctx context.Context, caller access.Caller, family string, a StartArgs) (*Quote, error) {
-	q := &Quote{PlanID: fmt.Sprintf("p%015d", rand.Int64N(1e15)), DecompositionRequest: decompositionRequest}
+	q := &Quote{PlanID: fmt.Sprintf("p%015d", rand.Int64N(1e15)), DecompositionRequest: decompositionRequest, AnonymousClientID: caller.AnonymousID}
 	goal := planstore.Goal{Goal: strings.TrimSpace(a.Goal), Context: strings.TrimSpace(a.Context), SessionID: string(a.SessionID)}
 	in, err := s.input(caller, family, q.PlanID, a)
 	if err = cmp.Or(checkGoal(goal), err); err != nil {
@@ -102,7 +103,7 @@ func (s *Service) input(caller access.Caller, family, planID string, a StartArgs
 	return planrun.Input{Plan: plan.New(limits), Terms: planrun.Terms{
 		Ref:        planrun.Ref{Workspace: caller.Workspace.ID, PlanID: planID},
 		HostFamily: family, HostBilling: a.HostBilling, Ladder: ladder, SpeedMode: cmp.Or(a.SpeedMode, "balanced"),
-		NoStore: a.Constraints.NoStore || a.NoStore, NoCommunity: a.Constraints.NoCommunity, Sample: caller.Workspace.Sample,
+		NoStore: a.Constraints.NoStore || a.NoStore || caller.AnonymousID != "", NoCommunity: a.Constraints.NoCommunity, Sample: caller.Workspace.Sample,
 		Tariff: s.Settings.Tariff, QuoteTTL: s.Settings.QuoteTTL, IdleTTL: s.Settings.IdleTTL,
 	}}, err
 }

@@ -42,7 +42,7 @@ func define[A any](t Tool, run func(context.Context, Call, A) (Result, error)) *
 		if err != nil {
 			return nil, err
 		}
-		result, err := run(ctx, call, a)
+		result, err := run(ctx, call.claiming(a), a)
 		if err != nil {
 			return nil, err
 		}
@@ -54,10 +54,7 @@ func define[A any](t Tool, run func(context.Context, Call, A) (Result, error)) *
 
 // Denial returns why the caller may not use the tool, or nil.
 func (t *Tool) Denial(caller access.Caller) *fault.Error {
-	if caller.Can(t.Scope) {
-		return nil
-	}
-	return fault.New(fault.InsufficientScope, "%s requires one of the API-key scopes: %s", t.Name, t.Scope)
+	return caller.Denial(t.Name, t.Scope)
 }
 
 // Run checks the caller, decodes the arguments and returns the result as compact JSON.
