@@ -33,7 +33,7 @@ type app struct {
 	handler http.Handler
 }
 
-func newApp(cfg config.Config, catalog *pricing.Catalog, s *services, publicURL *url.URL, log *slog.Logger) *app {
+func newApp(ctx context.Context, cfg config.Config, catalog *pricing.Catalog, s *services, publicURL *url.URL, log *slog.Logger) (*app, error) {
 	store := planstore.New(s.db)
 	learned := outcomes.New(s.db, catalog)
 	books := settlement.Books{Plans: store, Catalog: catalog, Outcomes: learned}
@@ -56,12 +56,17 @@ func newApp(cfg config.Config, catalog *pricing.Catalog, s *services, publicURL 
 	limiter := access.NewLimiter(cfg.RateLimit)
 	router := api.NewRouter()
 	api.RegisterHealth(router, a.checks, log)
+	anonymous, err := registerLogin(ctx, router, cfg, s.db, publicURL, log)
+	if err != nil {
+		return nil, err
+	}
 	v1 := api.V1(router, a.access, limiter, log)
+	api.RegisterAccount(v1, a.access)
 	api.RegisterUsage(v1, a.plans)
 	mcp.Register(router, mcp.Config{
-		PublicURL: publicURL, Version: version, Access: a.access, Limiter: limiter, Log: log,
+		PublicURL: publicURL, Version: version, Access: a.access, Limiter: limiter, Anonymous: anonymous, Log: log,
 		Tools: tools.TokenSaver(a.plans, publicURL.String()),
 	})
 	a.handler = router
-	return a
+	return a, nil
 }

@@ -35,7 +35,10 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newServeCommand(),
 		newWorkspaceCommand(),
+		newUserCommand(),
+		newMemberCommand(),
 		newKeyCommand(),
+		newLoginLinkCommand(),
 		newDemoCommand(),
 		newPlansCommand(),
 		newReportCommand(),

@@ -42,6 +42,9 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 	if err != nil {
 		return err
 	}
+	if err := cfg.CheckAccess(); err != nil {
+		return err
+	}
 	catalog, err := cfg.Prices().Load()
 	if err != nil {
 		return err
@@ -62,7 +65,10 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 	if err != nil {
 		return err
 	}
-	a := newApp(cfg, catalog, &s, publicURL, log)
+	a, err := newApp(ctx, cfg, catalog, &s, publicURL, log)
+	if err != nil {
+		return err
+	}
 	if err := a.worker.Start(); err != nil {
 		return fmt.Errorf("start the Temporal worker: %w", err)
 	}
@@ -73,7 +79,7 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 	} else if cfg.DatabaseURL == "" {
 		return err
 	}
-	if err := welcome(ctx, out, a, s.info, cfg.DatabaseURL == ""); err != nil {
+	if err := welcome(ctx, out, a, s.info, cfg); err != nil {
 		return err
 	}
 	go sweep(ctx, a, log)
@@ -110,6 +116,9 @@ func sweep(ctx context.Context, a *app, log *slog.Logger) {
 	for {
 		if err := a.plans.Sweep(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("the sweep for unsettled plans did not finish", "error", err)
+		}
+		if err := a.access.Sweep(ctx); err != nil && ctx.Err() == nil {
+			log.Warn("the sweep for expired credentials did not finish", "error", err)
 		}
 		select {
 		case <-ctx.Done():

@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/elis-mcp/elis/internal/access"
+	"github.com/elis-mcp/elis/internal/config"
 	"github.com/elis-mcp/elis/internal/instance"
+	"github.com/elis-mcp/elis/internal/oauth"
 )
 
-// welcome prints the server's addresses. A new local database also gets its first workspace and key.
-func welcome(ctx context.Context, out io.Writer, a *app, info instance.Info, local bool) (err error) {
+// welcome prints the server's addresses. A new local database also gets its first workspace and key,
+// and without a sign-in provider an owner and a link.
+func welcome(ctx context.Context, out io.Writer, a *app, info instance.Info, cfg config.Config) (err error) {
 	var key string
-	if local {
+	if cfg.DatabaseURL == "" {
 		if key, err = a.access.Bootstrap(ctx); err != nil {
 			return err
 		}
@@ -31,5 +35,22 @@ Connect Claude Code with this line. Its key is shown only this once.
 
 To see a plan run, type `+"`elis demo`"+` in another terminal.
 `, info.PublicURL, key)
+	if cfg.OIDCIssuer != "" {
+		return nil
+	}
+	return welcomeOwner(ctx, out, a.access, info.PublicURL)
+}
+
+func welcomeOwner(ctx context.Context, out io.Writer, store *access.Store, publicURL string) error {
+	owner, err := ownerOf(ctx, store, access.FirstWorkspace)
+	if err != nil {
+		return err
+	}
+	secret, err := store.CreateLink(ctx, owner)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "\nTo let hosts sign in by OAuth, open this one-time link in your browser. `elis login-link` makes another.\n\n  %s\n",
+		oauth.LinkURL(publicURL, secret))
 	return nil
 }

@@ -21,6 +21,8 @@ import (
 
 // Config is every setting. docs/configuration.md describes them.
 type Config struct {
+	Access
+
 	DataDir     string         `env:"ELIS_DATA_DIR"`
 	DatabaseURL string         `env:"ELIS_DATABASE_URL"`
 	Temporal    planrun.Config `envPrefix:"ELIS_TEMPORAL_"`
