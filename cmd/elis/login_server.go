@@ -27,7 +27,7 @@ func registerLogin(ctx context.Context, router *gin.Engine, cfg config.Config, d
 	err = oauth.Register(router, oauth.Config{
 		PublicURL: publicURL, Mounts: mcp.MountPaths(), SecretKey: key, AccessTokenTTL: cfg.AccessTokenTTL,
 		Provider:      oauth.Provider{Issuer: cfg.OIDCIssuer, ClientID: cfg.OIDCClientID, ClientSecret: cfg.OIDCClientSecret},
-		SignUpDomains: cfg.SignUpDomains, ClientDocuments: cfg.ClientDocuments, Unlimited: cfg.RateLimit == 0,
+		SignUpDomains: cfg.SignUpDomains, FetchDocument: oauth.DocumentFetcher(publicURL, cfg.ClientDocuments), Unlimited: cfg.RateLimit == 0,
 		DB: db, Access: store, Log: log,
 	})
 	if err != nil || !cfg.AllowAnonymous {

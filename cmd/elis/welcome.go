@@ -29,7 +29,8 @@ func welcome(ctx context.Context, out io.Writer, a *app, info instance.Info, cfg
 		return nil
 	}
 	fmt.Fprintf(out, `
-Connect Claude Code with this line. Its key is shown only this once.
+In a project, `+"`elis connect`"+` sets up your host with the /elis command and measured usage.
+Or give Claude Code just the tools with this line. Its key is shown only this once.
 
   claude mcp add --transport http elis %s/api/mcp/claude --header "Authorization: Bearer %s"
 

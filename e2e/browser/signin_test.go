@@ -18,11 +18,16 @@ func arriveAs(t *testing.T, email, address string) tab {
 	t.Helper()
 	b := newBrowser(t)
 	b.open(address)
+	b.signInAtProvider(email)
+	return b
+}
+
+func (b tab) signInAtProvider(email string) {
+	b.t.Helper()
 	b.fill(`input[name=login]`, email)
 	b.fill(`input[name=password]`, "any")
 	b.follow(`button[type=submit]`)
 	b.follow(`button[type=submit]`)
-	return b
 }
 
 func TestSignInThroughAProvider(t *testing.T) {
@@ -44,6 +49,10 @@ func TestSignInThroughAProvider(t *testing.T) {
 		b.shows("login-provider", "Continue with localhost")
 		b.follow(`#provider`)
 		b.shows("account-empty", "Nothing is connected")
+
+		b.follow(`#sign-out`)
+		b.follow(`#switch`)
+		require.Equal(t, "1", b.evaluate(`document.querySelectorAll("input[name=password]").length`), "the provider asks again")
 	})
 
 	t.Run("an invited user picks a workspace", func(t *testing.T) {

@@ -41,13 +41,13 @@ func (s *Store) Admit(ctx context.Context, id Identity, signUpDomains []string) 
 	if err != nil {
 		return User{}, err
 	}
-	return known(fault.New(SignInRefused, "%s belongs here to another account at your provider; ask this server's operator for help", u.Email))
+	return known(fault.New(SignInRefused, "the address %s belongs here to another account at your provider; ask this server's operator for help", u.Email))
 }
 
 func (s *Store) signUp(ctx context.Context, email string, domains []string) (User, error) {
 	_, domain, _ := strings.Cut(strings.TrimSpace(email), "@")
 	if !slices.ContainsFunc(domains, func(allowed string) bool { return allowed == "*" || strings.EqualFold(allowed, domain) }) {
-		return User{}, fault.New(SignInRefused, "%s has no account here, and sign-up is closed to that domain; ask this server's operator to add you with `elis user create`", email)
+		return User{}, fault.New(SignInRefused, "there is no account here for %s, and sign-up is closed to that domain; ask this server's operator to add you with `elis user create`", email)
 	}
 	u, _, err := s.CreatePersonalUser(ctx, email)
 	if fault.Is(err, fault.Conflict) {

@@ -76,7 +76,7 @@ func (s *server) register(c *gin.Context) error {
 // client returns the client of an id: a registered one, or the address of its metadata document.
 func (s *server) client(ctx context.Context, id string) (Client, error) {
 	if s.isDocument(id) {
-		return fetchDocument(ctx, id)
+		return s.documentClient(ctx, id)
 	}
 	payload, signature, _ := strings.Cut(id, ".")
 	data, err := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(payload, clientPrefix))

@@ -3,5 +3,5 @@
 // access resolves an access token to a Caller.
 //
 // Every client is public and proves itself by PKCE. Of Elis the package imports
-// access, api, outbound, postgres and fault.
+// access, api, hosts, outbound, postgres and fault.
 package oauth

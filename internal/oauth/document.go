@@ -3,6 +3,7 @@ package oauth
 import (
 	"context"
 	"encoding/json"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -13,17 +14,29 @@ import (
 
 const maxDocumentBytes = 16 << 10
 
+// Fetcher returns the body at an address, up to a size.
+type Fetcher func(ctx context.Context, address string, maxBytes int) ([]byte, error)
+
+// DocumentFetcher is the guarded fetcher, for a server at a public HTTPS address. Any other gets nil:
+// it may well not reach the internet, and hosts that are offered documents stop registering.
+func DocumentFetcher(publicURL *url.URL, enabled bool) Fetcher {
+	if !enabled || outbound.CheckURL(publicURL) != nil {
+		return nil
+	}
+	return outbound.Get
+}
+
 // isDocument reports whether a client id is the address of a client ID metadata document.
 // See https://datatracker.ietf.org/doc/draft-ietf-oauth-client-id-metadata-document/.
 func (s *server) isDocument(id string) bool {
-	return s.ClientDocuments && strings.HasPrefix(id, "https://")
+	return s.FetchDocument != nil && strings.HasPrefix(id, "https://")
 }
 
-func fetchDocument(ctx context.Context, id string) (Client, error) {
+func (s *server) documentClient(ctx context.Context, id string) (Client, error) {
 	if err := checkDocumentURL(id); err != nil {
 		return Client{}, err
 	}
-	body, err := outbound.Get(ctx, id, maxDocumentBytes)
+	body, err := s.FetchDocument(ctx, id, maxDocumentBytes)
 	if err != nil {
 		return Client{}, fault.New(invalidClient, "the app's description at %.200s could not be read: %v", id, err)
 	}

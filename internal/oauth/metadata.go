@@ -68,7 +68,7 @@ func (s *server) serverMetadata(c *gin.Context) error {
 		Scopes: advertisedScopes, ResponseTypes: []string{responseCode}, ResponseModes: []string{"query"},
 		GrantTypes: []string{grantCode, grantRefresh}, ChallengeMethods: []string{methodS256},
 		TokenAuthMethods: []string{authNone}, RevocationAuthMethods: []string{authNone},
-		SendsIssuer: true, ClientDocuments: s.ClientDocuments,
+		SendsIssuer: true, ClientDocuments: s.FetchDocument != nil,
 	})
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
@@ -22,6 +23,7 @@ var style string
 
 var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"style": func() template.CSS { return template.CSS(style) },
+	"spans": spans,
 }).ParseFS(pageFiles, "pages/*.html"))
 
 // contentPolicy allows the one style sheet and nothing else. It has no form-action,
@@ -30,6 +32,19 @@ var contentPolicy = func() string {
 	sum := sha256.Sum256([]byte(style))
 	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; base-uri 'none'; frame-ancestors 'none'"
 }()
+
+type span struct {
+	Text string
+	Code bool
+}
+
+// spans splits a message at its backticks, so that a page sets commands as code without taking any text as markup.
+func spans(message string) (all []span) {
+	for i, text := range strings.Split(message, "`") {
+		all = append(all, span{text, i%2 == 1})
+	}
+	return all
+}
 
 type messagePage struct {
 	Title, Message string

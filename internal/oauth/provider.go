@@ -56,8 +56,12 @@ func (s *server) goToProvider(c *gin.Context) error {
 	}
 	state := rand.Text()
 	s.setCookie(c, stateCookie, state, signInTTL)
-	c.Redirect(http.StatusSeeOther, config.AuthCodeURL(state,
-		oidc.Nonce(s.SecretKey.Derive("nonce", state)), oauth2.S256ChallengeOption(s.SecretKey.Derive("verifier", state))))
+	options := []oauth2.AuthCodeOption{oidc.Nonce(s.SecretKey.Derive("nonce", state)), oauth2.S256ChallengeOption(s.SecretKey.Derive("verifier", state))}
+	// Without this, the provider would send someone who was turned away straight back as the same account.
+	if c.Query("prompt") == "login" {
+		options = append(options, oauth2.SetAuthURLParam("prompt", "login"))
+	}
+	c.Redirect(http.StatusSeeOther, config.AuthCodeURL(state, options...))
 	return nil
 }
 

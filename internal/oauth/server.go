@@ -11,7 +11,6 @@ import (
 	"github.com/elis-mcp/elis/internal/access"
 	"github.com/elis-mcp/elis/internal/api"
 	"github.com/elis-mcp/elis/internal/fault"
-	"github.com/elis-mcp/elis/internal/outbound"
 	"github.com/elis-mcp/elis/internal/postgres"
 )
 
@@ -48,8 +47,8 @@ type Config struct {
 	AccessTokenTTL time.Duration
 	Provider       Provider
 	SignUpDomains  []string
-	// ClientDocuments accepts a URL as a client id, if PublicURL is a public HTTPS address.
-	ClientDocuments bool
+	// FetchDocument reads the metadata document of a client whose id is a URL. If it is nil, such clients are not accepted.
+	FetchDocument Fetcher
 	// Unlimited turns the rate limit off.
 	Unlimited bool
 
@@ -73,8 +72,6 @@ func Register(router *gin.Engine, cfg Config) error {
 	if cfg.Unlimited {
 		s.limiter = access.NewLimiter(0)
 	}
-	// A server that the internet cannot reach may well not reach the internet, and hosts would not fall back to registering.
-	s.ClientDocuments = cfg.ClientDocuments && outbound.CheckURL(cfg.PublicURL) == nil
 	routes := router.Group("", api.Bounded(cfg.Log))
 	s.routeEndpoints(routes)
 	s.routePages(routes)
