@@ -19,11 +19,9 @@ func newKeyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var text strings.Builder
-			for _, k := range keys {
-				fmt.Fprintf(&text, "%s  %s  %q  %v\n", k.ID, k.CreatedAt.Format(time.DateOnly), k.Name, k.Scopes)
-			}
-			return output(cmd, keys, text.String())
+			return outputList(cmd, keys, func(k access.Key) string {
+				return fmt.Sprintf("%s  %s  %q  %v", k.ID, k.CreatedAt.Format(time.DateOnly), k.Name, k.Scopes)
+			})
 		}),
 	}, &cobra.Command{
 		Use: "revoke ID", Short: "Revoke a key, from its next call on", Args: cobra.ExactArgs(1),

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,11 +17,7 @@ func newUserCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var text strings.Builder
-			for _, u := range users {
-				fmt.Fprintf(&text, "%s  %s\n", u.ID, u.Email)
-			}
-			return output(cmd, users, text.String())
+			return outputList(cmd, users, func(u access.User) string { return fmt.Sprintf("%s  %s", u.ID, u.Email) })
 		}),
 	}, &cobra.Command{
 		Use: "delete EMAIL", Short: "Delete a user, with every key, token and session", Args: cobra.ExactArgs(1),

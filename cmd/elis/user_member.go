@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,11 +28,7 @@ func newMemberCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var text strings.Builder
-			for _, m := range members {
-				fmt.Fprintf(&text, "%-6s  %s\n", m.Role, m.Email)
-			}
-			return output(cmd, members, text.String())
+			return outputList(cmd, members, func(m access.Member) string { return fmt.Sprintf("%-6s  %s", m.Role, m.Email) })
 		}),
 	}, &cobra.Command{
 		Use: "remove EMAIL", Short: "Take a user out of a workspace, from their next call on", Args: cobra.ExactArgs(1),

@@ -26,11 +26,7 @@ func newWorkspaceCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var text strings.Builder
-			for _, w := range all {
-				fmt.Fprintf(&text, "%s  %s\n", w.ID, w.Name)
-			}
-			return output(cmd, all, text.String())
+			return outputList(cmd, all, func(w access.Workspace) string { return fmt.Sprintf("%s  %s", w.ID, w.Name) })
 		}),
 	})
 }
@@ -49,4 +45,13 @@ func inWorkspace(run func(cmd *cobra.Command, args []string, op *operator, w acc
 func withWorkspaceFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.PersistentFlags().String("workspace", access.FirstWorkspace, "the workspace's name or id")
 	return cmd
+}
+
+// outputList is output for a list, whose text is a line for each item.
+func outputList[T any](cmd *cobra.Command, items []T, line func(T) string) error {
+	var text strings.Builder
+	for _, item := range items {
+		text.WriteString(line(item) + "\n")
+	}
+	return output(cmd, items, text.String())
 }

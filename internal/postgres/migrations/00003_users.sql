@@ -167,7 +167,7 @@ CREATE FUNCTION delete_expired_credentials() RETURNS void LANGUAGE sql AS $$
     DELETE FROM sign_ins WHERE expires_at < now();
     DELETE FROM oauth_tokens WHERE expires_at < now();
     DELETE FROM oauth_grants g
-    WHERE (g.revoked_at IS NOT NULL OR NOT EXISTS (SELECT FROM oauth_tokens t WHERE (t.workspace_id, t.grant_id) = (g.workspace_id, g.id)))
+    WHERE NOT EXISTS (SELECT FROM oauth_tokens t WHERE (t.workspace_id, t.grant_id) = (g.workspace_id, g.id))
       AND NOT EXISTS (SELECT FROM api_keys k WHERE k.workspace_id = g.workspace_id AND k.revoked_at IS NULL AND g.id = ANY(k.ancestors));
 $$;
 -- +goose StatementEnd
