@@ -68,8 +68,8 @@ func ownStack(t *testing.T, env ...string) *harness.Server {
 // replica starts another server, with other settings, on the shared Postgres and Temporal.
 func replica(t *testing.T, env ...string) *harness.Server {
 	t.Helper()
-	return ownStack(t, append(env, "ELIS_DATABASE_URL="+shared.DatabaseURL, "ELIS_TEMPORAL_ADDRESS="+shared.TemporalAddress,
-		"ELIS_TEMPORAL_TASK_QUEUE="+t.Name(), "ELIS_SECRET_KEY=the-replicas-of-these-tests-share-this-key")...)
+	return ownStack(t, append([]string{"ELIS_DATABASE_URL=" + shared.DatabaseURL, "ELIS_TEMPORAL_ADDRESS=" + shared.TemporalAddress,
+		"ELIS_TEMPORAL_TASK_QUEUE=" + t.Name(), "ELIS_SECRET_KEY=the-replicas-of-these-tests-share-this-key"}, env...)...)
 }
 
 // superuser connects past row-level security.

@@ -19,7 +19,11 @@ func newReportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			savings, err := report.Sum(cmd.Context(), op.db, workspaces, from, func(owner string) string { return owner })
+			ownerName, err := op.access.OwnerNames(cmd.Context())
+			if err != nil {
+				return err
+			}
+			savings, err := report.Sum(cmd.Context(), op.db, workspaces, from, ownerName)
 			if err != nil {
 				return err
 			}

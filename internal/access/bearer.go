@@ -78,7 +78,7 @@ func choose(found []standing, wanted string) (standing, error) {
 func (s standing) caller() Caller {
 	c := Caller{Workspace: s.Workspace, User: s.User.UUID, Role: s.Role, Subject: s.Lineage[0].String(), Scopes: s.Scopes, lineage: s.Lineage}
 	if s.User.Valid {
-		c.Owner = "user:" + c.User.String()
+		c.Owner = userOwner + c.User.String()
 		c.Subject = c.Owner
 	}
 	return c

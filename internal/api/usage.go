@@ -9,7 +9,6 @@ import (
 	"github.com/elis-mcp/elis/internal/access"
 	"github.com/elis-mcp/elis/internal/args"
 	"github.com/elis-mcp/elis/internal/cursor"
-	"github.com/elis-mcp/elis/internal/fault"
 )
 
 // RegisterUsage adds the route to which hosts' hooks post measured usage.
@@ -26,8 +25,8 @@ func RegisterUsage(v1 gin.IRoutes, plans *cursor.Service) {
 
 func measure(c *gin.Context, plans *cursor.Service) (*cursor.Measured, error) {
 	caller := CallerOf(c)
-	if !caller.Can(access.UsageWrite) {
-		return nil, fault.New(fault.InsufficientScope, "posting usage requires the scope %s", access.UsageWrite)
+	if denial := caller.Denial("posting usage", access.UsageWrite); denial != nil {
+		return nil, denial
 	}
 	body, err := io.ReadAll(c.Request.Body)
 	if err != nil {
