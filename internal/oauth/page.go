@@ -90,9 +90,19 @@ func WriteMessage(w http.ResponseWriter, status int, title, message string) erro
 	return writePage(w, status, "message", messagePage{Title: title, Message: message})
 }
 
+// NewPage returns the writer of another package's page, whose source may use "top" and "bottom". Call it before any page is served.
+func NewPage(source string) func(w http.ResponseWriter, data any) error {
+	page := template.Must(template.Must(pages.Clone()).New("page").Parse(source))
+	return func(w http.ResponseWriter, data any) error { return writeTemplate(w, http.StatusOK, page, data) }
+}
+
 func writePage(w http.ResponseWriter, status int, name string, data any) error {
+	return writeTemplate(w, status, pages.Lookup(name+".html"), data)
+}
+
+func writeTemplate(w http.ResponseWriter, status int, page *template.Template, data any) error {
 	var body bytes.Buffer
-	if err := pages.ExecuteTemplate(&body, name+".html", data); err != nil {
+	if err := page.Execute(&body, data); err != nil {
 		return err
 	}
 	header := w.Header()
