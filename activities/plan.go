@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"github.com/elis-mcp/elis/internal/fault"
 	"github.com/elis-mcp/elis/internal/outcomes"
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/planrun"
@@ -37,9 +38,9 @@ func (a *Plan) SelectTiers(ctx context.Context, terms planrun.Terms, tasks []tie
 	return policy.Routes(tasks, rand.Float64), nil
 }
 
-// Reserve sets the fee aside for a plan that is about to disclose its first tasks.
-func (a *Plan) Reserve(ctx context.Context, ref planrun.Ref, p *plan.Plan) error {
-	return a.Books.Reserve(ctx, ref, p)
+// Reserve sets the fee aside for a plan that is about to disclose its first tasks, or returns why it may not begin.
+func (a *Plan) Reserve(ctx context.Context, ref planrun.Ref, p *plan.Plan) (*fault.Error, error) {
+	return refusalOf(a.Books.Reserve(ctx, ref, p))
 }
 
 // Save writes the read model.

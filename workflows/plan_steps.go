@@ -42,15 +42,15 @@ func (r *planRun) quote(ctx workflow.Context) (estimate tier.Estimate, err error
 // advance applies a call. Most calls run no activity, and so never block.
 func (r *planRun) advance(ctx workflow.Context, call plan.Call) (plan.Reply, error) {
 	call.Close = false
-	return r.step(ctx, call, func(next *plan.Plan, _ plan.Reply) error {
+	return unpaid(r.step(ctx, call, func(next *plan.Plan, _ plan.Reply) error {
 		switch {
 		case next.Begun() && !r.Plan.Begun():
-			return local(ctx, activityReserve, r.Terms.Ref, next).Get(ctx, nil)
+			return r.reserve(ctx, next)
 		case next.Revision != r.Plan.Revision || next.Status() != r.Plan.Status():
 			return local(ctx, activitySave, r.Terms.Ref, next).Get(ctx, nil)
 		}
 		return nil
-	})
+	}))
 }
 
 // measure takes measured usage. Once the plan is closed that corrects its record in Postgres, which is the caller's to do.

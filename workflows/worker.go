@@ -17,6 +17,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/elis-mcp/elis/activities"
+	"github.com/elis-mcp/elis/internal/billing"
 	"github.com/elis-mcp/elis/internal/planrun"
 )
 
@@ -43,12 +44,14 @@ func NewWorker(c client.Client, taskQueue string, plans *activities.Plan) *Worke
 	})
 	Register(w)
 	w.RegisterActivity(plans)
+	w.RegisterActivity(&activities.Billing{Service: plans.Books.Billing})
 	return w
 }
 
 // Register registers the workflows under the names by which they are started.
 func Register(r worker.WorkflowRegistry) {
 	r.RegisterWorkflowWithOptions(Plan, workflow.RegisterOptions{Name: planrun.Workflow})
+	r.RegisterWorkflowWithOptions(Charge, workflow.RegisterOptions{Name: billing.Workflow})
 }
 
 // Ready asks Temporal whether this worker is polling for work.

@@ -11,6 +11,7 @@ import (
 	"github.com/elis-mcp/elis/activities"
 	"github.com/elis-mcp/elis/internal/access"
 	"github.com/elis-mcp/elis/internal/api"
+	"github.com/elis-mcp/elis/internal/billing/page"
 	"github.com/elis-mcp/elis/internal/config"
 	"github.com/elis-mcp/elis/internal/cursor"
 	"github.com/elis-mcp/elis/internal/ledger"
@@ -34,9 +35,13 @@ type app struct {
 }
 
 func newApp(ctx context.Context, cfg config.Config, catalog *pricing.Catalog, s *services, publicURL *url.URL, log *slog.Logger) (*app, error) {
+	bills, err := newBilling(cfg, s, publicURL, log)
+	if err != nil {
+		return nil, err
+	}
 	store := planstore.New(s.db)
 	learned := outcomes.New(s.db, catalog)
-	books := settlement.Books{Plans: store, Catalog: catalog, Outcomes: learned}
+	books := settlement.Books{Plans: store, Catalog: catalog, Outcomes: learned, Billing: bills}
 	a := &app{
 		access: access.NewStore(s.db),
 		worker: workflows.NewWorker(s.temporal, cfg.Temporal.TaskQueue, &activities.Plan{Plans: store, Outcomes: learned, Books: books}),
@@ -63,6 +68,8 @@ func newApp(ctx context.Context, cfg config.Config, catalog *pricing.Catalog, s 
 	v1 := api.V1(router, a.access, limiter, log)
 	api.RegisterAccount(v1, a.access)
 	api.RegisterUsage(v1, a.plans)
+	api.RegisterBilling(router, v1, bills, log)
+	page.Register(router, bills, log)
 	mcp.Register(router, mcp.Config{
 		PublicURL: publicURL, Version: version, Access: a.access, Limiter: limiter, Anonymous: anonymous, Log: log,
 		Tools: tools.TokenSaver(a.plans, publicURL.String()),

@@ -39,6 +39,7 @@ func newRootCommand() *cobra.Command {
 		newMemberCommand(),
 		newKeyCommand(),
 		newLoginLinkCommand(),
+		newBillingCommand(),
 		newDemoCommand(),
 		newPlansCommand(),
 		newReportCommand(),

@@ -45,6 +45,9 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 	if err := cfg.CheckAccess(); err != nil {
 		return err
 	}
+	if err := cfg.CheckBilling(cfg.FeeShare, cfg.AllowAnonymous); err != nil {
+		return err
+	}
 	catalog, err := cfg.Prices().Load()
 	if err != nil {
 		return err
@@ -84,6 +87,7 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 	}
 	go sweep(ctx, a, log)
 	go cfg.Prices().Watch(ctx, catalog, log)
+	go a.plans.Books.Billing.Run(ctx)
 	return serveHTTP(ctx, listener, a.handler)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
+	"github.com/elis-mcp/elis/internal/billing"
 	"github.com/elis-mcp/elis/internal/ledger"
 	"github.com/elis-mcp/elis/internal/planrun"
 	"github.com/elis-mcp/elis/internal/pricefiles"
@@ -22,6 +23,7 @@ import (
 // Config is every setting. docs/configuration.md describes them.
 type Config struct {
 	Access
+	billing.Settings
 
 	DataDir     string         `env:"ELIS_DATA_DIR"`
 	DatabaseURL string         `env:"ELIS_DATABASE_URL"`

@@ -110,6 +110,7 @@ func (s *Service) refusal(ctx context.Context, x exchange) error {
 		}
 		refusal.Detail = cursor
 	}
+	s.Books.Billing.Explain(refusal, x.head.Terms.Workspace)
 	return refusal
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/elis-mcp/elis/internal/access"
 	"github.com/elis-mcp/elis/internal/args"
+	"github.com/elis-mcp/elis/internal/billing"
 	"github.com/elis-mcp/elis/internal/fault"
 	"github.com/elis-mcp/elis/internal/hosts"
 	"github.com/elis-mcp/elis/internal/plan"
@@ -24,11 +25,9 @@ const decompositionRequest = "Submit tasks, each with kind, complexity and verif
 
 // Quote is the reply to start. It reveals no task and costs nothing.
 type Quote struct {
-	PlanID               string `json:"plan_id"`
-	EstimatedSavedTokens int64  `json:"estimated_saved_tokens"`
-	Allowance            struct {
-		Status string `json:"status"`
-	} `json:"allowance"`
+	PlanID               string            `json:"plan_id"`
+	EstimatedSavedTokens int64             `json:"estimated_saved_tokens"`
+	Allowance            billing.Allowance `json:"allowance"`
 	// PlanningUsage is zero, because the server calls no model.
 	PlanningUsage pricing.Tokens `json:"planning_usage"`
 	Recall        struct {
@@ -55,6 +54,9 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, family string
 	if err = cmp.Or(checkGoal(goal), err); err != nil {
 		return nil, err
 	}
+	if q.Allowance, err = s.Books.Billing.Allowance(ctx, caller.Workspace); err != nil {
+		return nil, err
+	}
 	title := "Private plan"
 	if !in.Terms.NoStore {
 		title = scrub.Title(goal.Goal)
@@ -68,7 +70,7 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, family string
 	}
 	q.EstimatedSavedTokens = estimate.SavedTokens()
 	q.UsageExtension = settlement.Extension(settlement.Estimated, estimate, 0)
-	q.Allowance.Status, q.Recall.Match, q.EmbeddingAccess.Mode = "unlimited", "none", "degraded_lexical"
+	q.Recall.Match, q.EmbeddingAccess.Mode = "none", "degraded_lexical"
 	q.SetupStatus.UpdateNeeded = hosts.UpdateNeeded(string(a.SetupVersion))
 	ladder := in.Terms.Ladder
 	if ladder.Nano == "" && ladder.Small == "" {

@@ -46,7 +46,8 @@ type Server struct {
 func (s *Server) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.Binary, args...)
 	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		return strings.HasPrefix(setting, "TOKEN_SAVER_") || strings.HasPrefix(setting, "ELIS_") && !strings.HasPrefix(setting, "ELIS_CACHE_DIR=")
+		return strings.HasPrefix(setting, "TOKEN_SAVER_") || strings.HasPrefix(setting, "STRIPE_") ||
+			strings.HasPrefix(setting, "ELIS_") && !strings.HasPrefix(setting, "ELIS_CACHE_DIR=")
 	})
 	cmd.Env = slices.Concat(inherited, []string{"ELIS_DATA_DIR=" + s.DataDir}, s.Env)
 	return cmd

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/elis-mcp/elis/internal/billing"
 	"github.com/elis-mcp/elis/internal/ledger"
 	"github.com/elis-mcp/elis/internal/outcomes"
 	"github.com/elis-mcp/elis/internal/plan"
@@ -18,6 +19,7 @@ type Books struct {
 	Plans    *planstore.Store
 	Catalog  *pricing.Catalog
 	Outcomes *outcomes.Store
+	Billing  *billing.Service
 }
 
 func book(row planstore.Locked) ledger.Book {
@@ -29,7 +31,7 @@ func (b Books) Reserve(ctx context.Context, ref planrun.Ref, p *plan.Plan) error
 	return b.Plans.Lock(ctx, ref, func(row planstore.Locked) error {
 		// A reset workflow may begin a plan that is already settled.
 		if !row.Closed && !row.Terms.Sample {
-			if err := book(row).Reserve(ctx, p.Estimate().Saving.Share(row.Terms.Tariff.Share)); err != nil {
+			if err := b.Billing.Reserve(ctx, book(row), row.Terms.Tariff, p.Estimate().Saving); err != nil {
 				return err
 			}
 		}
@@ -69,6 +71,9 @@ func (b Books) Settle(ctx context.Context, terms planrun.Terms, p *plan.Plan, cl
 			return fee.Charged
 		})
 		if err != nil {
+			return err
+		}
+		if err := b.Billing.Settled(ctx, book(row), fee); err != nil {
 			return err
 		}
 		encoded, err := json.Marshal(answer(row.Terms, p, closing, t, fee))
