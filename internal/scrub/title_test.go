@@ -14,12 +14,12 @@ func TestSecretsAreMasked(t *testing.T) {
 		"Call with %s":                      "sk-ant-" + "api03-Zx9_k2LmQp7",
 		"Post as %s":                        "xoxb-" + "123-456-789-0123-abcd",
 		"Connect to postgres://app:%s@db/x": "p@ss",
-		"Set DB_PASSWORD=%s":                "swordfish",
+		"Set DB_PASSWORD=%s":                "marlinjaw",
 		`Set "api_key": "%s"`:               "two words",
-		"The password is %s":                "swordfish",
+		"The password is %s":                "marlinjaw",
 		"Log in with password %s":           "hunter2",
 		"Send Authorization: Bearer %s":     "abcdef",
-		"Run mysql -p%s":                    "swordfish",
+		"Run mysql -p%s":                    "marlinjaw",
 		strings.Repeat("word ", 14) + "%s":  "9f8e7d6c5b4a39281706f5e4d3c2b1a0",
 	} {
 		title := Title(strings.Replace(around, "%s", secret, 1))
