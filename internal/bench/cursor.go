@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -11,7 +14,7 @@ import (
 	"github.com/elis-mcp/elis/internal/args"
 	"github.com/elis-mcp/elis/internal/cursor"
 	"github.com/elis-mcp/elis/internal/mcpclient"
-	"github.com/elis-mcp/elis/internal/plan"
+	"github.com/elis-mcp/elis/internal/tools"
 )
 
 const (
@@ -119,17 +122,21 @@ func elisSession(c mcpclient.Client) session {
 		}
 		id := args.ID(quote.PlanID)
 		submitted, err := c.Submit(ctx, cursor.SubmitArgs{PlanID: id, Tasks: chain(callsPerPlan+1, 1), Begin: true})
-		reply := submitted.Reply
-		return func(message string) (err error) {
-			task := reply.NextTask
-			reply, err = c.Next(ctx, cursor.NextArgs{PlanID: id, GraphRevision: &reply.GraphRevision, Results: []cursor.Result{{
-				TaskID: args.ID(task.TaskID), Status: plan.OK, Summary: args.Text(message),
-				Usage: &cursor.Usage{Model: task.SuggestedHostModel, InputTokens: new(args.Count(9000)), OutputTokens: new(args.Count(700))},
-			}}})
-			if err == nil && reply.NextTask.Inputs[0].Summary != message {
-				return fmt.Errorf("task %s's report did not reach the next brief", task.TaskID)
+		if err != nil {
+			return nil, err
+		}
+		// The load shares the server's cores, so it decodes nothing: it looks for its report in the next brief.
+		const arguments = `{"plan_id":%q,"graph_revision":1,"results":[{"task_id":"%d","status":"ok","summary":%q,` +
+			`"usage":{"model":%q,"input_tokens":9000,"output_tokens":700}}]}`
+		task := -1
+		return func(message string) error {
+			task++
+			call := json.RawMessage(fmt.Sprintf(arguments, id, task, message, submitted.NextTask.SuggestedHostModel))
+			res, err := c.Do(ctx, http.MethodPost, mcpclient.CallBody(tools.Next, call))
+			if err == nil && !bytes.Contains(res.Body, fmt.Appendf(nil, `"inputs":[{"task_id":"%d","summary":%q}]`, task, message)) {
+				return fmt.Errorf("task %d's report did not reach the next brief: %.300s", task, res.Body)
 			}
 			return err
-		}, err
+		}, nil
 	}
 }

@@ -2,6 +2,7 @@ package planrun
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
 )
 
@@ -26,6 +27,7 @@ func (q *queue) run(ctx context.Context, ref Ref, call func() error) error {
 	select {
 	case l.slots <- struct{}{}:
 		defer func() { <-l.slots }()
+		growStack()
 		return call()
 	case <-ctx.Done():
 		return ctx.Err()
@@ -50,4 +52,13 @@ func (q *queue) leave(ref Ref, l *lane) {
 	if l.users--; l.users == 0 {
 		delete(q.lanes, ref)
 	}
+}
+
+// growStack grows a request's new goroutine in one step, while its stack is shallow.
+// The SDK's payload visitor has huge frames, and growing inside it takes a twentieth of a call's CPU.
+//
+//go:noinline
+func growStack() byte {
+	var room [48 << 10]byte
+	return room[rand.IntN(len(room))]
 }

@@ -33,7 +33,8 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		cfg.MaxConns = defaultPoolSize
 	}
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SET ROLE elis_app")
+		// Left to choose, Postgres plans every query with an array or a limit afresh, which costs more than running it.
+		_, err := conn.Exec(ctx, "SET ROLE elis_app; SET plan_cache_mode = force_generic_plan; SET jit = off")
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)
@@ -68,7 +69,9 @@ func (db *DB) Ping(ctx context.Context) error { return db.pool.Ping(ctx) }
 // Batch runs the queued statements as one transaction of a workspace, in one round trip.
 func (db *DB) Batch(ctx context.Context, workspace uuid.UUID, queue func(*pgx.Batch)) error {
 	var b pgx.Batch
-	b.Queue("SELECT set_config('elis.workspace', $1, true)", workspace.String())
+	if workspace != NoTenant {
+		Switch(&b, workspace)
+	}
 	queue(&b)
 	return classify(db.pool.SendBatch(ctx, &b).Close())
 }
