@@ -63,9 +63,10 @@ func garble(t *rapid.T, value any) any {
 		for _, each := range v {
 			out = append(out, garble(t, each))
 		}
-		if value = out; flip() {
-			value = append(out, nil)
+		if flip() {
+			out = append(out, nil)
 		}
+		value = out
 	case string:
 		return v
 	}

@@ -115,11 +115,11 @@ func (c *Client) Abort(ctx context.Context, ref Ref) error {
 
 // IsRunning asks the plan's own workflow, and so is never out of date.
 func (c *Client) IsRunning(ctx context.Context, ref Ref) (bool, error) {
-	res, err := c.temporal.DescribeWorkflowExecution(ctx, ref.WorkflowID(), "")
+	res, err := c.temporal.DescribeWorkflow(ctx, ref.WorkflowID(), "")
 	if err = classify(err); errors.Is(err, ErrClosed) {
 		return false, nil
 	}
-	return res.GetWorkflowExecutionInfo().GetStatus() == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, err
+	return err == nil && res.Status == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, err
 }
 
 // Running returns the ids of the running plan workflows. The list may lag a little.
