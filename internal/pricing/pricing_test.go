@@ -91,7 +91,7 @@ func TestOperatorFileGoesOnTop(t *testing.T) {
 func TestBadFilesNameTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
 		"{\n\"models\": [,]}": "line 2",
-		`{"models": [{"id": "x", "prices": [{"input": 1, "out": 2}]}]}`:                        `"out"`,
+		`{"models": [{"id": "x", "prices": [{"input": 1, "out": 2}]}]}`:                          `"out"`,
 		`{"models": [{"id": "x", "prices": [{"input": 1}]}]}`:                                    "above 0",
 		`{"models": [{"id": "x", "prices": [{"from": "01/02/2027", "input": 1, "output": 1}]}]}`: "YYYY-MM-DD",
 		`{"models": [{"id": "x"}]}`:                                                              "at least one entry",

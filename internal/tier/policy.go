@@ -62,7 +62,7 @@ func Learn(rungs []Rung, recent []Observation) *Policy {
 			}
 		}
 		p.relative[r.Tier] = p.costs.relative(r.Tier, prior)
-		p.hopeful[r.Tier] = p.relative[r.Tier] * math.Exp(-p.hope(p.costs.tries(r.Tier))*usualSpread/math.Sqrt(p.costs.tries(r.Tier)+pricePriorWorth))
+		p.hopeful[r.Tier] = p.relative[r.Tier] * math.Exp(-costOptimism*p.hope(p.costs.tries(r.Tier))*usualSpread/math.Sqrt(p.costs.tries(r.Tier)+pricePriorWorth))
 	}
 	return p
 }
@@ -93,10 +93,10 @@ func (p *Policy) Routes(tasks []Traits, luck func() float64) []Route {
 			c = p.choose(t)
 			choices[t] = c
 		}
-		if routes[i] = c.usual; luck() < c.calibrationRate {
+		if routes[i] = c.usual; luck() < max(c.steady, c.rush) {
 			routes[i] = c.calibration
 			// A large plan must not spend the whole rush before the first result is in.
-			c.calibrationRate = max(c.calibrationRate/2, calibrationBudget)
+			c.rush /= 2
 			choices[t] = c
 		}
 	}
@@ -106,7 +106,7 @@ func (p *Policy) Routes(tasks []Traits, luck func() float64) []Route {
 // choice is the decision for all tasks that have the same traits.
 type choice struct {
 	usual, calibration Route
-	calibrationRate    float64
+	steady, rush       float64
 }
 
 func (p *Policy) choose(t Traits) choice {
@@ -123,10 +123,11 @@ func (p *Policy) choose(t Traits) choice {
 		with := math.Round(tokens*p.cost(c, ladder, attemptOverhead/tokens, false) + attemptOverhead)
 		return Route{ladder, reason, Estimate{int64(tokens), int64(with), pricing.Micros((tokens - with) * p.frontierPrice())}}
 	}
+	steady, rush := p.calibrationRates(best[0], p.cost(c, best, 0, false))
 	return choice{
-		usual:           route(best, p.reason(t, best)),
-		calibration:     route([]Tier{Frontier}, "a frontier first try, to calibrate what the frontier costs"),
-		calibrationRate: p.calibrationRate(best[0], lowest),
+		usual:       route(best, p.reason(t, best)),
+		calibration: route([]Tier{Frontier}, "a frontier first try, to calibrate what the frontier costs"),
+		steady:      steady, rush: rush,
 	}
 }
 
@@ -150,7 +151,7 @@ func (p *Policy) objection(t Traits, first Tier) string {
 		return "no verify step, so a cheaper model's failure would go unnoticed"
 	case p.Thorough && p.successes.chance(arm{tier: first}, c, 0) < minThoroughFirst:
 		return "thorough mode"
-	case p.successes.chance(arm{tier: first}, c, optimism) < minFirstTry:
+	case p.successes.chance(arm{tier: first}, c, successOptimism*p.hope(p.successes.solved[arm{tier: first}].weight)/2) < minFirstTry:
 		return "a cheaper model would probably fail"
 	}
 	return ""
@@ -167,7 +168,7 @@ func (p *Policy) cost(c class, ladder []Tier, penalty float64, hopeful bool) flo
 		total += reach * (relative[at]*p.costs.hardness(at, reach) + penalty)
 		a, hope := arm{at, depth > 0}, 0.0
 		if hopeful {
-			hope = p.hope(p.successes.solved[a].weight / reach)
+			hope = successOptimism * p.hope(p.successes.solved[a].weight/reach)
 		}
 		reach *= 1 - p.successes.chance(a, c, hope)
 	}
