@@ -27,9 +27,9 @@ const (
 
 // spawning says how each host starts an executor on a chosen model.
 var spawning = map[Host]string{
-	ClaudeCode:  "`Agent` with `subagent_type: \"elis-executor\"` and `model` haiku, sonnet or opus, as `suggested_host_model` names",
-	Codex:       "`spawn_agent` with `agent_type: \"elis-executor\"`, `fork_turns: \"none\"` and `model` = `suggested_host_model`",
-	Copilot:     "`task` with `agent_type: \"elis-executor\"` and `model` = `suggested_host_model`",
+	ClaudeCode:  "`Agent` with `subagent_type: \"elis-executor\"`, `run_in_background: false` and `model` haiku, sonnet or opus, as `suggested_host_model` names",
+	Codex:       "`spawn_agent` with `agent_type: \"elis-executor\"`, `fork_turns: \"none\"` and `model` = `suggested_host_model`; `wait_agent` with a long timeout",
+	Copilot:     "`task` with `agent_type: \"elis-executor\"`, `mode: \"sync\"` and `model` = `suggested_host_model`",
 	GeminiCLI:   "the agent `elis-<tier>`",
 	Antigravity: "`invoke_subagent` with `Model` flash_lite (nano), flash (small) or pro (frontier)",
 }

@@ -38,7 +38,7 @@ type conversation struct {
 	// deferredTools is set where MCP tools must be loaded before use.
 	deferredTools bool
 	// answers holds what executors said when they ended, where that arrives apart from the spawn's result.
-	answers      []string
+	answers       []string
 	asyncSpawning bool
 }
 
