@@ -46,9 +46,9 @@ type Log struct {
 
 // Model is an http.Handler for one run of one host.
 type Model struct {
-	// Goal and Tasks are the plan that the main session submits.
-	Goal  string
-	Tasks []Task
+	// Goal, Context and Tasks are the plan that the main session submits.
+	Goal, Context string
+	Tasks         []Task
 	// Relay makes executors act as if they had no Elis tools.
 	Relay bool
 	// BeforeSubmit, if set, runs between the first two Elis calls.
@@ -59,6 +59,10 @@ type Model struct {
 	count   int
 	arrived int
 	overlap chan struct{}
+
+	// Only the main session, which makes one request at a time, touches these.
+	wave     []ReadyTask
+	fetching bool
 }
 
 // dialect is one vendor's wire format together with the tool names of the host that speaks it.

@@ -95,6 +95,9 @@ func (m *Model) lead(c conversation) reply {
 	if last.action == spawn || last.action == wait {
 		return m.collect(c, plan)
 	}
+	if m.fetching {
+		return m.relayBriefs(c)
+	}
 	r, ok := parseReply(last.result)
 	switch {
 	case !ok:
@@ -115,6 +118,7 @@ func (m *Model) lead(c conversation) reply {
 		return m.fault("the plan is stuck at %s", r.raw)
 	}
 
+	m.wave = r.ReadyTasks
 	var wave reply
 	for _, t := range r.ReadyTasks {
 		wave.calls = append(wave.calls, call{action: spawn, task: t, prompt: t.Handoff.Ticket})
@@ -131,7 +135,7 @@ func (m *Model) begin(c conversation) reply {
 	version := setupVersion.FindStringSubmatch(c.text + c.last().result)
 	switch {
 	case version != nil:
-		return calling(start, arguments{Goal: m.Goal, Context: "demo", SetupVersion: version[1]})
+		return calling(start, arguments{Goal: m.Goal, Context: m.Context, SetupVersion: version[1]})
 	case c.last().action == "":
 		return calling(loadSkill, arguments{})
 	}
@@ -146,6 +150,9 @@ func (m *Model) collect(c conversation, plan arguments) reply {
 		}
 		return calling(wait, arguments{})
 	}
+	if m.Relay {
+		return m.relay(c, plan)
+	}
 	return calling(next, plan)
 }
 
@@ -154,6 +161,9 @@ func (m *Model) execute(c conversation) (ticket string, _ reply) {
 	ticket = ticketLine.FindString(c.text)
 	if len(c.steps) == 0 {
 		m.meet()
+		if m.Relay {
+			return ticket, executeRelayed(c)
+		}
 		if c.deferredTools {
 			return ticket, calling(loadTools, arguments{})
 		}

@@ -20,7 +20,7 @@ type Command struct {
 	In  io.Reader
 	Out io.Writer
 	// LocalServer finds the running server of this machine's data directory.
-	LocalServer func(context.Context) (LocalServer, error)
+	LocalServer func() (LocalServer, error)
 	// SignIn gets a usage:write key from a server through the user's browser.
 	SignIn func(ctx context.Context, serverURL string) (string, error)
 }

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -87,8 +88,10 @@ func newRig(t *testing.T) *rig {
 		Connections: r.path("home/.config/elis/connections.json"), Getenv: func(name string) string { return r.env[name] },
 	}
 	r.In, r.Out = strings.NewReader(""), &r.out
-	r.LocalServer = func(context.Context) (LocalServer, error) {
-		return LocalServer{r.local.URL, func(_ context.Context, _, scope string) (string, error) { return r.local.mint("default", scope), nil }}, nil
+	r.LocalServer = func() (LocalServer, error) {
+		return LocalServer{r.local.URL, func(_ context.Context, workspace, _, scope string) (string, error) {
+			return r.local.mint(cmp.Or(workspace, "default"), scope), nil
+		}}, nil
 	}
 	r.SignIn = func(context.Context, string) (string, error) { return "", errors.New("no browser") }
 	r.write("project/README.md", "A project.\n")

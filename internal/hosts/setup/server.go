@@ -16,13 +16,11 @@ import (
 	"github.com/elis-mcp/elis/internal/hosts/connection"
 )
 
-// Minter creates a key with one scope.
-type Minter func(ctx context.Context, name, scope string) (string, error)
-
 // LocalServer is the server of this machine's data directory.
 type LocalServer struct {
-	URL  string
-	Mint Minter
+	URL string
+	// Mint creates a key with one scope. An empty workspace means the first one.
+	Mint func(ctx context.Context, workspace, name, scope string) (string, error)
 }
 
 // unminted stands in for a key in the preview, since keys are made only after the user agrees.
@@ -31,24 +29,27 @@ const unminted = "(to be created)"
 // target is a connection whose keys may be unminted, with the means to make them.
 type target struct {
 	connection.Connection
-	mint Minter
+	mint func(ctx context.Context, name, scope string) (string, error)
 }
 
 // resolve decides how a host connects. What the request leaves open stays as the last run had it.
 func (c Command) resolve(ctx context.Context, h hosts.Host, r Request, known connection.List) (target, error) {
 	before, repeat := known.Find(h, c.Project)
 	t := target{Connection: connection.Connection{Host: h, Project: c.Project, Program: c.Program, URL: r.URL}}
-	key := r.Key
+	key, workspace := r.Key, r.Workspace
 	switch {
 	case r.URL != "":
-	case repeat && !before.Local && !r.Local:
+	case repeat && !before.Local && !r.Local && r.Workspace == "":
 		t.URL = before.URL
 	default:
-		local, err := c.LocalServer(ctx)
+		local, err := c.LocalServer()
 		if err != nil {
 			return t, fmt.Errorf("%w; for a server elsewhere, pass --url", err)
 		}
-		t.URL, t.Local, t.mint = local.URL, true, local.Mint
+		t.URL, t.Local = local.URL, true
+		t.mint = func(ctx context.Context, name, scope string) (string, error) {
+			return local.Mint(ctx, workspace, name, scope)
+		}
 	}
 	if err := (client.Client{URL: t.URL}).Ready(ctx); err != nil {
 		return t, fmt.Errorf("the server is not ready: %w", err)
@@ -66,7 +67,6 @@ func (c Command) resolve(ctx context.Context, h hosts.Host, r Request, known con
 	}
 
 	var err error
-	workspace := r.Workspace
 	if key == "" && !oauth {
 		if key, err = reusable(ctx, t.URL, earlier, workspace, func(o connection.Connection) string { return o.MCPKey }); err != nil {
 			return t, err
@@ -79,7 +79,7 @@ func (c Command) resolve(ctx context.Context, h hosts.Host, r Request, known con
 		if workspace, err = workspaceOf(ctx, client.Client{URL: t.URL, Key: key}, oauth); err != nil {
 			return t, err
 		}
-		if r.Key != "" || !t.Local {
+		if !t.Local {
 			t.mint = client.Client{URL: t.URL, Key: key}.CreateKey
 		}
 	case !t.Local:
