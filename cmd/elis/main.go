@@ -44,6 +44,9 @@ func newRootCommand() *cobra.Command {
 		newPlansCommand(),
 		newReportCommand(),
 		newPricesCommand(),
+		newConnectCommand(),
+		newDoctorCommand(),
+		newHookCommand(),
 	)
 	return root
 }

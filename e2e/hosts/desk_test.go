@@ -23,7 +23,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T) *desk {
-	root, err := os.MkdirTemp(scratch, "desk-")
+	root, err := os.MkdirTemp(scratch, "desk-") //nolint:usetesting // It must be outside /tmp, like the scratch directory.
 	require.NoError(t, err)
 	// The space and the quote test the hook's command line in each host's shell.
 	d := &desk{t: t, home: filepath.Join(root, "dev's home"), project: filepath.Join(root, "project")}

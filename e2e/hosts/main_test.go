@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -53,7 +54,7 @@ func prepare() (err error) {
 	if err := os.Chmod(scratch, 0o711); err != nil {
 		return err
 	}
-	if out, err := exec.Command("go", "build", "-o", program(), "../../cmd/elis").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", program(), "../../cmd/elis").CombinedOutput(); err != nil {
 		return fmt.Errorf("build elis: %w\n%s", err, out)
 	}
 	// The first start installs Postgres and Temporal.
@@ -63,7 +64,7 @@ func prepare() (err error) {
 	}
 	warm.stop()
 
-	tests := exec.Command(os.Args[0], os.Args[1:]...)
+	tests := exec.CommandContext(context.Background(), os.Args[0], os.Args[1:]...)
 	tests.Env = append(os.Environ(), scratchVariable+"="+scratch)
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
 	tests.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}

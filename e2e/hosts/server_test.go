@@ -58,7 +58,7 @@ func startServer() (*server, error) {
 		return nil, err
 	}
 	defer func() { _ = out.Close() }()
-	s.process = exec.Command(program(), "serve", "--listen", backend.Host)
+	s.process = exec.CommandContext(context.Background(), program(), "serve", "--listen", backend.Host)
 	// The caller's own settings could point at a database or a server that is in use.
 	for _, v := range os.Environ() {
 		if strings.HasPrefix(v, "ELIS_CACHE_DIR=") || !strings.HasPrefix(v, "ELIS_") && !strings.HasPrefix(v, "TOKEN_SAVER_") {

@@ -142,7 +142,7 @@ func TestRevokedKeysAreReplacedAndTheUsersSettingsInTheEntryStay(t *testing.T) {
 
 func TestAKeyNeverGoesWhereGitWouldCommitIt(t *testing.T) {
 	r := newRig(t)
-	require.NoError(t, exec.Command("git", "init", "--quiet", r.Project).Run())
+	require.NoError(t, exec.CommandContext(t.Context(), "git", "init", "--quiet", r.Project).Run())
 	r.env["CODEX_HOME"] = r.path("project/.codex")
 	assert.ErrorContains(t, r.Connect(t.Context(), Request{Host: "codex", Yes: true}), "config.toml would hold a key, and git would commit it")
 
@@ -262,11 +262,11 @@ func TestTheHookCommandKeepsOddPathsAsTextAndSurvivesAMissingBinary(t *testing.T
 	r.connect(Request{Host: "codex"})
 	command := r.hookCommand(r.connections()[0])
 
-	out, err := exec.Command("sh", "-c", command).Output()
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", command).Output()
 	require.NoError(t, err)
 	assert.Equal(t, "hook\ncodex\n--connections\n"+r.Connections+"\n", string(out))
 	require.NoError(t, os.Remove(r.Program))
-	assert.NoError(t, exec.Command("sh", "-c", command).Run())
+	assert.NoError(t, exec.CommandContext(t.Context(), "sh", "-c", command).Run())
 }
 
 func TestTheProjectIsTheWorkTreeButNeverADotfilesRepository(t *testing.T) {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -70,7 +71,7 @@ func wouldBeCommitted(path string) bool {
 	for !exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
-	check := exec.Command("git", "check-ignore", "--quiet", "--", path) //nolint:gosec // The path is an argument after "--".
+	check := exec.CommandContext(context.Background(), "git", "check-ignore", "--quiet", "--", path)
 	check.Dir = dir
 	// git exits with 0 for an ignored path, 1 for any other in a work tree, and 128 outside one.
 	exit, ok := errors.AsType[*exec.ExitError](check.Run())
