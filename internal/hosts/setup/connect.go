@@ -186,6 +186,6 @@ func nextSteps(c connection.Connection) []string {
 	return append(steps, "Start a new session in this project and type: "+c.Host.Invocation()+" <your task>")
 }
 
-func untouched(err error) error { return fmt.Errorf("%w\nNothing was changed", err) }
+func untouched(err error) error { return fmt.Errorf("%w (nothing was changed)", err) }
 
 func (c Command) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, format, args...) }

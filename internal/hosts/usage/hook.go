@@ -38,7 +38,9 @@ type event struct {
 	CopilotAgentID        string `json:"agentId"`
 }
 
-func (e event) subagentStopped() bool { return e.AgentTranscriptPath != "" || e.CopilotAgentID != "" }
+func (e event) subagentStopped() bool {
+	return e.AgentTranscriptPath != "" || e.CopilotAgentID != "" || assignedIn(e.ToolInput.Prompt) != ""
+}
 
 type reader func(event) ([]*record, error)
 
@@ -118,6 +120,9 @@ func collect(read reader, e event) ([]client.Usage, error) {
 	var rows []client.Usage
 	for _, r := range records {
 		rows = append(rows, r.usage()...)
+	}
+	if err == nil && e.subagentStopped() && !slices.ContainsFunc(records, (*record).hasCounts) {
+		err = errors.New("the subagent's record has no token counts that Elis can read; this version of the host may need a newer Elis")
 	}
 	return rows, err
 }

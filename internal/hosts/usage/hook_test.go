@@ -204,6 +204,17 @@ func TestSubagentsWithoutATicketPostNothing(t *testing.T) {
 	})
 }
 
+func TestARecordInAnUnknownFormatIsReported(t *testing.T) {
+	forEachHost(t, func(t *testing.T, r *rig) {
+		r.rewrite(func(_ string, b []byte) []byte {
+			return []byte(strings.NewReplacer(`"usage"`, `"spent"`, `"tokens"`, `"spent"`).Replace(string(b)))
+		})
+		stops, _ := r.events()
+		assert.Contains(t, r.hook(stops[0]), "no token counts that Elis can read")
+		assert.Zero(t, r.posts)
+	})
+}
+
 func TestAFailureIsLeftForDoctorUntilAPostSucceeds(t *testing.T) {
 	r := newRig(t, hosts.ClaudeCode)
 	_, finish := r.events()

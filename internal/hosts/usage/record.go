@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/elis-mcp/elis/internal/hosts/client"
@@ -82,11 +83,18 @@ func (r *record) usage() []client.Usage {
 	var rows []client.Usage
 	for _, u := range r.rows {
 		u.Ticket = cmp.Or(u.Ticket, r.first())
-		if u.Ticket != "" && u.InputTokens+u.OutputTokens+u.CacheReadTokens+u.CacheWriteTokens > 0 {
+		if u.Ticket != "" && billed(u) {
 			rows = append(rows, u)
 		}
 	}
 	return rows
+}
+
+func (r *record) hasCounts() bool { return slices.ContainsFunc(r.rows, billed) }
+
+// billed is false for the messages that a host makes up itself.
+func billed(u client.Usage) bool {
+	return u.InputTokens+u.OutputTokens+u.CacheReadTokens+u.CacheWriteTokens > 0
 }
 
 // inclusive builds a row from counts whose input includes the cached tokens.
