@@ -22,7 +22,7 @@ type Command struct {
 	// LocalServer finds the running server of this machine's data directory.
 	LocalServer func() (LocalServer, error)
 	// SignIn gets a usage:write key from a server through the user's browser.
-	SignIn func(ctx context.Context, serverURL string) (string, error)
+	SignIn func(ctx context.Context, serverURL string, open func(authURL string) error) (string, error)
 }
 
 // Request is the command line of `elis connect`.

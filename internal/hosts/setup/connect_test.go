@@ -194,7 +194,7 @@ func TestRemoteWithAKeyMintsOnlyTheHooksKey(t *testing.T) {
 
 func TestRemoteWithoutAKeySignsInOnce(t *testing.T) {
 	r, remote := newRig(t), newKeyServer(t)
-	r.SignIn = func(_ context.Context, url string) (string, error) {
+	r.SignIn = func(_ context.Context, url string, _ func(string) error) (string, error) {
 		assert.Equal(t, remote.URL, url)
 		r.signIns++
 		return remote.mint("team", client.ScopeUsageWrite), nil

@@ -93,7 +93,7 @@ func newRig(t *testing.T) *rig {
 			return r.local.mint(cmp.Or(workspace, "default"), scope), nil
 		}}, nil
 	}
-	r.SignIn = func(context.Context, string) (string, error) { return "", errors.New("no browser") }
+	r.SignIn = func(context.Context, string, func(string) error) (string, error) { return "", errors.New("no browser") }
 	r.write("project/README.md", "A project.\n")
 	r.write("bin/elis", "#!/bin/sh\n")
 	require.NoError(t, os.Chmod(r.Program, 0o700))

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cli/browser"
+
 	"github.com/elis-mcp/elis/internal/fault"
 	"github.com/elis-mcp/elis/internal/hosts"
 	"github.com/elis-mcp/elis/internal/hosts/client"
@@ -83,7 +85,7 @@ func (c Command) resolve(ctx context.Context, h hosts.Host, r Request, known con
 			t.mint = client.Client{URL: t.URL, Key: key}.CreateKey
 		}
 	case !t.Local:
-		t.mint = func(ctx context.Context, _, _ string) (string, error) { return c.SignIn(ctx, t.URL) }
+		t.mint = func(ctx context.Context, _, _ string) (string, error) { return c.SignIn(ctx, t.URL, c.openBrowser) }
 	}
 	if !oauth {
 		t.MCPKey = key
@@ -150,6 +152,16 @@ func mintKeys(ctx context.Context, targets []target) error {
 			}
 			*k.key = minted[id]
 		}
+	}
+	return nil
+}
+
+// openBrowser prints the address too, for a machine with no browser, and so cannot fail.
+func (c Command) openBrowser(authURL string) error {
+	c.printf("Sign in to give the usage hook its key. If no browser opens, go to:\n\n  %s\n", authURL)
+	// The address is the server's word, and an opener would also run a local file.
+	if strings.HasPrefix(authURL, "https://") || strings.HasPrefix(authURL, "http://") {
+		go func() { _ = browser.OpenURL(authURL) }()
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/elis-mcp/elis/internal/hosts"
@@ -27,15 +28,22 @@ const (
 // event is what a host sends a hook: that a subagent stopped, or that the plan is
 // about to be finished. The second sweeps up executors that were killed or not posted.
 type event struct {
-	Cwd                 string                  `json:"cwd"`
-	SessionID           string                  `json:"session_id"`
-	TranscriptPath      string                  `json:"transcript_path"`
-	AgentTranscriptPath string                  `json:"agent_transcript_path"`
-	ToolInput           struct{ Prompt string } `json:"tool_input"`
+	Cwd                 string    `json:"cwd"`
+	SessionID           string    `json:"session_id"`
+	TranscriptPath      string    `json:"transcript_path"`
+	AgentTranscriptPath string    `json:"agent_transcript_path"`
+	ToolInput           toolInput `json:"tool_input"`
 
-	CopilotSessionID      string `json:"sessionId"`
-	CopilotTranscriptPath string `json:"transcriptPath"`
-	CopilotAgentID        string `json:"agentId"`
+	CopilotSessionID      string    `json:"sessionId"`
+	CopilotTranscriptPath string    `json:"transcriptPath"`
+	CopilotAgentID        string    `json:"agentId"`
+	CopilotToolInput      toolInput `json:"toolArgs"`
+}
+
+// toolInput has the arguments of a spawn or of the finish.
+type toolInput struct {
+	Prompt string `json:"prompt"`
+	PlanID string `json:"plan_id"`
 }
 
 func (e event) subagentStopped() bool {
@@ -84,11 +92,17 @@ func measure(ctx context.Context, host hosts.Host, connectionsPath string, stdin
 		return fmt.Errorf("%s keeps no record of usage that Elis can read", host.Title())
 	}
 	var e event
-	if err := json.NewDecoder(stdin).Decode(&e); err != nil {
+	// Tool arguments are a model's, and may be of any type.
+	err := json.NewDecoder(stdin).Decode(&e)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
 		return fmt.Errorf("expected %s's hook event as JSON on standard input: %w", host.Title(), err)
 	}
 	// One unreadable record does not hold back the others.
 	rows, readErr := collect(read, e)
+	// A session's earlier plans had their own sweep, perhaps on another server.
+	if finishing := strings.TrimSpace(cmp.Or(e.ToolInput.PlanID, e.CopilotToolInput.PlanID)); finishing != "" {
+		rows = slices.DeleteFunc(rows, func(u client.Usage) bool { return planOf(u.Ticket) != finishing })
+	}
 	if len(rows) == 0 {
 		return readErr
 	}

@@ -135,6 +135,8 @@ func TestEachStoppedExecutorPostsWhatTheModelServedIt(t *testing.T) {
 func TestFinishSweepsUpEveryExecutor(t *testing.T) {
 	forEachHost(t, func(t *testing.T, r *rig) {
 		_, finish := r.events()
+		assert.Empty(t, r.hook(strings.ReplaceAll(finish, testPlan, "p999999999999999")))
+		assert.Zero(t, r.posts, "another plan's finish leaves this one alone")
 		assert.Empty(t, r.hook(finish))
 		assert.Equal(t, r.served(), r.rows)
 		assert.Equal(t, 1, r.posts)
