@@ -27,15 +27,18 @@ func newDesk(t *testing.T) *desk {
 	require.NoError(t, err)
 	// The space and the quote test the hook's command line in each host's shell.
 	d := &desk{t: t, home: filepath.Join(root, "dev's home"), project: filepath.Join(root, "project")}
-	git, err := exec.LookPath("git")
-	require.NoError(t, err)
-	path := []string{installed("node/bin"), installed("node_modules/.bin"), filepath.Dir(git), "/usr/bin", "/bin"}
-	d.env = []string{"HOME=" + d.home, "TMPDIR=" + filepath.Join(root, "tmp"), "PATH=" + strings.Join(path, ":")}
+	d.env = []string{"HOME=" + d.home, "TMPDIR=" + filepath.Join(root, "tmp"), "PATH=" + searchPath(t)}
 	for _, dir := range []string{d.home, d.project, filepath.Join(root, "tmp")} {
 		require.NoError(t, os.Mkdir(dir, 0o700))
 	}
-	d.run(git, "init", "--quiet")
+	d.run("git", "init", "--quiet")
 	return d
+}
+
+func searchPath(t *testing.T) string {
+	git, err := exec.LookPath("git")
+	require.NoError(t, err)
+	return strings.Join([]string{installed("node/bin"), installed("node_modules/.bin"), filepath.Dir(git), "/usr/bin", "/bin"}, ":")
 }
 
 func installed(path string) string { return filepath.Join(installDir, path) }
