@@ -38,7 +38,7 @@ var profiles = map[Host]profile{
 	},
 	ClaudeCode: {
 		title: "Claude Code", mount: "claude", invoke: "/elis", config: ".mcp.json",
-		signIn: "run `claude mcp login elis`", aliases: []string{"claude"},
+		signIn: "start claude and approve the project's elis server, then type `/mcp` or run `claude mcp login elis`", aliases: []string{"claude"},
 	},
 	Copilot: {
 		title: "Copilot CLI", mount: "openai", invoke: "/elis", config: "~/.copilot/mcp-config.json",

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/elis-mcp/elis/internal/fault"
@@ -26,8 +27,14 @@ type Client struct{ URL, Key string }
 
 // Identity is what a key stands for.
 type Identity struct {
-	Workspace string   `json:"workspace"`
-	Scopes    []string `json:"scopes"`
+	Workspace   string   `json:"workspace"`
+	WorkspaceID string   `json:"workspace_id"`
+	Scopes      []string `json:"scopes"`
+}
+
+// In reports whether the key is of the workspace with this name or id.
+func (id Identity) In(workspace string) bool {
+	return strings.EqualFold(workspace, id.Workspace) || strings.EqualFold(workspace, id.WorkspaceID)
 }
 
 // Usage is one model request. InputTokens excludes both cache counts; OutputTokens includes reasoning.

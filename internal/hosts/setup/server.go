@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,7 +115,7 @@ func reusable(ctx context.Context, serverURL string, earlier connection.List, wo
 		case fault.Is(err, fault.InvalidToken):
 		case err != nil:
 			return "", err
-		case workspace == "" || strings.EqualFold(workspace, id.Workspace):
+		case workspace == "" || id.In(workspace):
 			return keyOf(c), nil
 		}
 	}
@@ -126,7 +127,7 @@ func workspaceOf(ctx context.Context, server client.Client, oauth bool) (string,
 	if err == nil && !oauth && !slices.Contains(id.Scopes, client.ScopeTokenSaver) {
 		err = fmt.Errorf("the key has the scopes %v, and a host needs %s", id.Scopes, client.ScopeTokenSaver)
 	}
-	return id.Workspace, err
+	return cmp.Or(id.WorkspaceID, id.Workspace), err
 }
 
 // mintKeys makes the missing keys, one of each scope per server however many hosts need it.
