@@ -28,6 +28,8 @@ type driver struct {
 	ask func(d *desk) string
 }
 
+var drivers = []driver{claudeCode, codex, geminiCLI, copilot}
+
 var claudeCode = driver{
 	name: "claude_code",
 	useModel: func(d *desk, modelURL string) {

@@ -94,12 +94,12 @@ func (r trial) runPlan() scripted.Log {
 	for _, line := range finish.ReportCard.Lines {
 		assert.Contains(t, strings.Join(strings.Fields(printed), " "), line)
 	}
-	r.elis("doctor")
+	r.elis("doctor", r.host.name)
 	return log
 }
 
 func TestEachHostRunsAPlanAndIsMeasured(t *testing.T) {
-	for _, host := range []driver{claudeCode, codex, geminiCLI, copilot} {
+	for _, host := range drivers {
 		t.Run(host.name, func(t *testing.T) {
 			r := newTrial(t, host)
 			r.connect()
@@ -111,6 +111,20 @@ func TestEachHostRunsAPlanAndIsMeasured(t *testing.T) {
 			assert.Contains(t, r.elis("connect"), "Nothing to change", "the host's own writes leave the setup intact")
 			r.elis("connect", "--remove", "--yes")
 			assert.Empty(t, r.run("git", "status", "--porcelain"))
+		})
+	}
+}
+
+// Hosts load each other's files, so each must also work among the others'.
+func TestHostsShareAProject(t *testing.T) {
+	for _, host := range drivers {
+		t.Run(host.name, func(t *testing.T) {
+			r := newTrial(t, host)
+			for _, other := range []string{"claude_code", "codex", "copilot", "gemini_cli", "antigravity"} {
+				r.elis("connect", other, "--yes")
+			}
+			host.review(r.desk)
+			r.runPlan()
 		})
 	}
 }
