@@ -115,6 +115,9 @@ func (m Machine) planConnect(targets []target, known connection.List) (*plan, er
 			p.note("%s is not HTTPS, so keys and plans cross the network in the clear.", t.URL)
 		}
 	}
+	if _, ok := known.Find(hosts.Copilot, m.Project); ok {
+		p.noteCopilotOverride()
+	}
 	return p, p.record(known)
 }
 

@@ -174,6 +174,12 @@ func TestSwitchingToOAuthAndBackMovesTheEntry(t *testing.T) {
 	assert.Len(t, r.files(), len(keyed))
 }
 
+func TestCopilotIsWarnedOfClaudeCodesProjectEntry(t *testing.T) {
+	r := newRig(t)
+	assert.NotContains(t, r.connect(Request{Host: "copilot"}), "Note:")
+	assert.Contains(t, r.connect(Request{Host: "claude", OAuth: new(true)}), "Copilot CLI uses the elis entry of .mcp.json")
+}
+
 func TestRemoteWithAKeyMintsOnlyTheHooksKey(t *testing.T) {
 	r, remote := newRig(t), newKeyServer(t)
 	key := remote.mint("team", client.ScopeTokenSaver)

@@ -135,6 +135,9 @@ func (m Machine) checkMCP(c connection.Connection) finding {
 	if problem.fix != "" {
 		return problem
 	}
+	if c.Host == hosts.Copilot {
+		p.noteCopilotOverride()
+	}
 	return healthy("%s", strings.Join(append([]string{"points at " + c.Host.Endpoint(c.URL)}, p.notes...), "; "))
 }
 

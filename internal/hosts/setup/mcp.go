@@ -46,6 +46,15 @@ func (p *plan) writeMCP(c connection.Connection) error {
 	return p.setJSONEntry(user, c)
 }
 
+// noteCopilotOverride warns of Claude Code's project entry, which Copilot CLI also reads and prefers to the user's.
+func (p *plan) noteCopilotOverride() {
+	_, path := p.mcpConfigs(hosts.ClaudeCode)
+	var e jsonEntry
+	if p.editJSON(path, func(doc *edit.JSON) error { return doc.Get(&e, serversKey, hosts.ServerName) }) == nil && e.address() != "" {
+		p.note("In this project Copilot CLI uses the elis entry of .mcp.json, so it signs in to %s and is offered that mount's models.", e.address())
+	}
+}
+
 func (p *plan) removeEntry(h hosts.Host, path string) error {
 	if h == hosts.Codex {
 		return p.removeCodexEntry(path)
