@@ -11,6 +11,7 @@ require (
 	github.com/chromedp/chromedp v0.25.0
 	github.com/cli/browser v1.3.0
 	github.com/coreos/go-oidc/v3 v3.22.0
+	github.com/creack/pty v1.1.24
 	github.com/gin-gonic/gin v1.12.0
 	github.com/goccy/go-yaml v1.19.2
 	github.com/gofrs/flock v0.13.2

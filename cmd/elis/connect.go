@@ -11,6 +11,7 @@ import (
 	"github.com/elis-mcp/elis/internal/config"
 	"github.com/elis-mcp/elis/internal/hosts/setup"
 	"github.com/elis-mcp/elis/internal/instance"
+	"github.com/elis-mcp/elis/internal/oauth/signin"
 )
 
 const hostNames = "claude_code, codex, copilot, gemini_cli or antigravity"
@@ -37,7 +38,7 @@ func newConnectCommand() *cobra.Command {
 			if cmd.Flags().Changed("oauth") {
 				r.OAuth = &oauth
 			}
-			c := setup.Command{Machine: machine, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), LocalServer: findLocalServer}
+			c := setup.Command{Machine: machine, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), LocalServer: findLocalServer, SignIn: signin.UsageKey}
 			if remove {
 				return c.Remove(r)
 			}
