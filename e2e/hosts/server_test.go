@@ -94,12 +94,15 @@ func (s *server) observe(r *http.Request) {
 	if strings.HasSuffix(r.URL.Path, "/usage") {
 		s.usagePosts.Add(1)
 	}
-	if r.Body != nil && strings.HasPrefix(r.Header.Get("Content-Type"), "application/x-www-form-urlencoded") {
-		form, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(form))
-		if bytes.Contains(form, []byte("grant_type=refresh_token")) {
-			s.refreshes.Add(1)
-		}
+	if r.Body == nil {
+		return
+	}
+	// The body is read first, because net/http closes it once a reply starts, and the
+	// proxy then drops a connection on which it was still reading it.
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	if bytes.Contains(body, []byte("grant_type=refresh_token")) {
+		s.refreshes.Add(1)
 	}
 }
 
