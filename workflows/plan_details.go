@@ -19,27 +19,32 @@ func (r *planRun) show(ctx workflow.Context) {
 	escape := planrun.EscapeMarkdown
 	var b strings.Builder
 	finished, total := r.Plan.Progress()
-	fmt.Fprintf(&b, "**%s**: %d of %d tasks done, revision %d, %s spent\n\n", r.Plan.Status(), finished, total, r.Plan.Revision, escape(r.Plan.Spent.String()))
+	write := func(parts ...string) {
+		for _, part := range parts {
+			b.WriteString(part)
+		}
+	}
+	write(fmt.Sprintf("**%s**: %d of %d tasks done, revision %d, %s spent\n\n", r.Plan.Status(), finished, total, r.Plan.Revision, escape(r.Plan.Spent.String())))
 	if r.Plan.Aborted != "" {
-		fmt.Fprintf(&b, "Aborted: %s\n\n", escape(r.Plan.Aborted))
+		write("Aborted: ", escape(r.Plan.Aborted), "\n\n")
 	}
 	if r.lastSignal != "" {
-		fmt.Fprintf(&b, "Last signal: %s\n\n", escape(r.lastSignal))
+		write("Last signal: ", escape(r.lastSignal), "\n\n")
 	}
 	if total > 0 {
-		b.WriteString("| Task | Title | State | Tiers | Why |\n|---|---|---|---|---|\n")
+		write("| Task | Title | State | Tiers | Why |\n|---|---|---|---|---|\n")
 	}
 	rows := 0
 	for _, open := range []bool{true, false} {
 		for i := range r.Plan.Tasks {
 			if t := &r.Plan.Tasks[i]; rows < maxRows && (t.Open() != nil) == open {
-				fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", escape(t.ID), escape(t.Label), t.Standing(), tiers(t), escape(t.Route.Reason))
+				write("| ", escape(t.ID), " | ", escape(t.Label), " | ", t.Standing(), " | ", tiers(t), " | ", t.Route.Reason, " |\n")
 				rows++
 			}
 		}
 	}
 	if more := len(r.Plan.Tasks) - rows; more > 0 {
-		fmt.Fprintf(&b, "\n%d more tasks are in the `%s` query.\n", more, planrun.QueryState)
+		write(fmt.Sprintf("\n%d more tasks are in the `%s` query.\n", more, planrun.QueryState))
 	}
 	workflow.SetCurrentDetails(ctx, b.String())
 }
@@ -47,7 +52,7 @@ func (r *planRun) show(ctx workflow.Context) {
 func tiers(t *plan.Task) string {
 	var tried []string
 	for _, a := range t.Attempts {
-		tried = append(tried, fmt.Sprintf("%s (%s)", a.Tier, cmp.Or(a.Status, "open")))
+		tried = append(tried, string(a.Tier)+" ("+string(cmp.Or(a.Status, "open"))+")")
 	}
 	return strings.Join(tried, " → ")
 }

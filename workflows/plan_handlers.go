@@ -10,12 +10,19 @@ import (
 )
 
 // listen registers every handler. Nothing may block before it returns.
-func (r *planRun) listen(ctx workflow.Context) error {
-	onSignal(ctx, r, planrun.SignalReport, r.signalled)
-	onSignal(ctx, r, planrun.SignalAbort, func(ctx workflow.Context, _ any) {
-		r.signalled(ctx, plan.Call{Abort: planrun.AbortedByOperator})
+func (r *planRun) listen(ctx workflow.Context, cancelled workflow.ReceiveChannel) error {
+	onSignal(ctx, r.events, planrun.SignalReport, func(call plan.Call) { r.signalled(ctx, call) })
+	onSignal(ctx, r.events, planrun.SignalAbort, func(any) { r.signalled(ctx, plan.Call{Abort: planrun.AbortedByOperator}) })
+	onSignal(ctx, r.events, planrun.SignalFinish, func(any) { r.settleItself(ctx, plan.Call{}, planrun.ByOperator) })
+	// A closed channel would be pending for ever, and a future is so only once.
+	cancellation, cancel := workflow.NewFuture(ctx)
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		cancelled.Receive(ctx, nil)
+		cancel.SetValue(true)
 	})
-	onSignal(ctx, r, planrun.SignalFinish, func(ctx workflow.Context, _ any) { r.settleItself(ctx, plan.Call{}, planrun.ByOperator) })
+	r.events.AddFuture(cancellation, func(workflow.Future) {
+		r.settleItself(ctx, plan.Call{Abort: "cancelled by an operator"}, planrun.ByOperator)
+	})
 	return errors.Join(
 		workflow.SetQueryHandler(ctx, planrun.QueryPeek, func(call plan.Call) (*plan.Reply, error) {
 			if next, reply := r.Plan.Apply(call, queryTime()); next == r.Plan {
@@ -36,16 +43,12 @@ func (r *planRun) listen(ctx workflow.Context) error {
 	)
 }
 
-func onSignal[T any](ctx workflow.Context, r *planRun, name string, handle func(workflow.Context, T)) {
-	signals := workflow.GetSignalChannel(ctx, name)
-	r.signals = append(r.signals, signals)
-	workflow.Go(ctx, func(ctx workflow.Context) {
-		for {
-			var payload T
-			signals.Receive(ctx, &payload)
-			r.busy++
-			handle(ctx, payload)
-			r.busy--
+// onSignal drops a signal whose payload does not decode; the SDK logs it.
+func onSignal[T any](ctx workflow.Context, events workflow.Selector, name string, handle func(T)) {
+	events.AddReceive(workflow.GetSignalChannel(ctx, name), func(signals workflow.ReceiveChannel, _ bool) {
+		var payload T
+		if signals.ReceiveAsync(&payload) {
+			handle(payload)
 		}
 	})
 }

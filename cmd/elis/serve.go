@@ -10,6 +10,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -53,6 +55,10 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 		return err
 	}
 	log := newLogger(cfg.LogLevel)
+	// The heap is a few megabytes, so at the default the collector runs every few dozen calls.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	var s services
 	defer s.close()
 	if err := s.open(ctx, cfg, log); err != nil {

@@ -20,26 +20,33 @@ import (
 const (
 	clients       = 16
 	callsPerPlan  = 40
-	rounds        = 5
+	rounds        = 7
 	messageBytes  = 400
 	describeBytes = 200
+	// settleFor lets Temporal finish indexing the workflows that were just opened.
+	settleFor = 400 * time.Millisecond
 )
 
 // session opens one workflow, untimed, and returns the call to time.
 type session func(context.Context) (call func(message string) error, err error)
 
 // cursorThroughput compares a cursor call with the two designs that bracket it.
-// The three take turns in each round, so that they meet the same machine.
+// They take turns, in rotating order, so that they meet the same machine.
 func cursorThroughput(ctx context.Context, b *bench) error {
 	tenant, err := b.server.NewTenant(ctx)
 	if err != nil {
 		return err
 	}
-	ref, err := startReference(ctx, b.server.TemporalAddress)
+	plain, err := startReference(ctx, b.server.TemporalAddress, false)
 	if err != nil {
 		return err
 	}
-	defer ref.close()
+	defer plain.close()
+	tuned, err := startReference(ctx, b.server.TemporalAddress, true)
+	if err != nil {
+		return err
+	}
+	defer tuned.close()
 	designs := []struct {
 		name    string
 		open    session
@@ -47,12 +54,13 @@ func cursorThroughput(ctx context.Context, b *bench) error {
 		latency []time.Duration
 	}{
 		{name: "Elis, through HTTP", open: elisSession(tenant.Client)},
-		{name: "a bare Update", open: ref.updateSession},
-		{name: "a signal, an activity and a query", open: ref.signalSession},
+		{name: "a bare Update, on the SDK's defaults", open: plain.updateSession},
+		{name: "a bare Update, on Elis's client settings", open: tuned.updateSession},
+		{name: "a signal, an activity and a query, on those settings", open: tuned.signalSession},
 	}
-	for range rounds {
+	for round := range rounds {
 		for i := range designs {
-			d := &designs[i]
+			d := &designs[(round+i)%len(designs)]
 			alone, err := load(ctx, d.open, 1)
 			if err != nil {
 				return err
@@ -66,11 +74,7 @@ func cursorThroughput(ctx context.Context, b *bench) error {
 	}
 	header("One cursor call as", "1 client", fmt.Sprintf("%d clients", clients), "Elis's throughput over it")
 	for _, d := range designs {
-		ratios := make([]float64, rounds)
-		for i := range ratios {
-			ratios[i] = designs[0].rates[i] / d.rates[i]
-		}
-		row("%s|%.1f ms|%.0f calls/s|%.2f", d.name, ms(median(d.latency)), median(d.rates), median(ratios))
+		row("%s|%.1f ms|%.0f calls/s|%.2f", d.name, ms(median(d.latency)), median(d.rates), median(designs[0].rates)/median(d.rates))
 	}
 	return nil
 }
@@ -84,6 +88,7 @@ func load(ctx context.Context, open session, n int) (time.Duration, error) {
 			return 0, err
 		}
 	}
+	time.Sleep(settleFor)
 	start := time.Now()
 	var group errgroup.Group
 	for _, call := range calls {

@@ -7,26 +7,35 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/elis-mcp/elis/internal/planrun"
 )
 
-const referenceQueue = "reference"
-
 // reference runs the two designs that a cursor call is compared with, on Elis's own Temporal. Neither touches Postgres or HTTP.
 type reference struct {
 	client client.Client
 	worker worker.Worker
+	queue  string
 }
 
-func startReference(ctx context.Context, address string) (*reference, error) {
-	c, err := planrun.Dial(ctx, planrun.Config{Address: address, Namespace: "default"}, slog.New(slog.DiscardHandler))
+// startReference connects as Elis does if tuned is set, and else as the SDK does by default.
+func startReference(ctx context.Context, address string, tuned bool) (r *reference, err error) {
+	r = &reference{queue: rand.Text()}
+	quiet := slog.New(slog.DiscardHandler)
+	var options worker.Options
+	if tuned {
+		options = worker.Options{MaxConcurrentWorkflowTaskPollers: 8, MaxConcurrentActivityTaskPollers: 8}
+		r.client, err = planrun.Dial(ctx, planrun.Config{Address: address, Namespace: "default"}, quiet)
+	} else {
+		r.client, err = client.DialContext(ctx, client.Options{HostPort: address, Logger: log.NewStructuredLogger(quiet)})
+	}
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{c, worker.New(c, referenceQueue, worker.Options{MaxConcurrentWorkflowTaskPollers: 8, MaxConcurrentActivityTaskPollers: 8})}
+	r.worker = worker.New(r.client, r.queue, options)
 	r.worker.RegisterWorkflow(bareUpdate)
 	r.worker.RegisterWorkflow(signalActivityQuery)
 	r.worker.RegisterActivity(echo)
@@ -70,7 +79,7 @@ func signalActivityQuery(ctx workflow.Context) error {
 // open starts a workflow and makes a first call, so that the timed ones find it running and cached.
 func (r *reference) open(ctx context.Context, definition any, call func(id, message string) error) (func(string) error, error) {
 	id := rand.Text()
-	if _, err := r.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: referenceQueue}, definition); err != nil {
+	if _, err := r.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: r.queue}, definition); err != nil {
 		return nil, err
 	}
 	return func(message string) error { return call(id, message) }, call(id, "")

@@ -59,9 +59,11 @@ func fit(out *Reply, ready []ReadyTask, limit int) {
 	}
 }
 
-// fits encodes a value only once its size without escapes is within the limit, since it may be megabytes.
+// fits encodes a value only if its size without escapes leaves the answer open, since it may be megabytes.
 func fits(value any, limit int) bool {
-	return args.Size(value) <= limit && len(args.Encode(value)) <= limit
+	const worstEscape = len(`\u0000`)
+	size := args.Size(value)
+	return size <= limit/worstEscape || size <= limit && len(args.Encode(value)) <= limit
 }
 
 func fitRecap(out *Reply, budget int) {

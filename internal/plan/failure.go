@@ -32,7 +32,7 @@ func (s *step) fail(i int, report Hash) {
 func (s *step) recover(i int) {
 	failed := s.Tasks[i]
 	work := failed.Work
-	work.Route = tier.Route{Ladder: []tier.Tier{tier.Frontier}, Reason: "recovers task " + failed.ID}
+	work.Route = tier.Route{Ladder: []tier.Tier{tier.Frontier}, Reason: "it recovers a task that used up its attempts"}
 	recovery := s.add(Task{
 		ID: s.freshID(s.Tasks[failed.Origin].ID+"-r", nil), Work: work, Deps: failed.Deps, Errors: failed.Errors,
 	})

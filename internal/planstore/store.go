@@ -48,19 +48,30 @@ func (s *Store) Create(ctx context.Context, in planrun.Input, owner string, goal
 	return s.db.Batch(ctx, in.Terms.Workspace, func(b *pgx.Batch) {
 		b.Queue("INSERT INTO plans (workspace_id, id, owner, goal, terms, stage, state) VALUES ($1, $2, $3, $4, $5, $6, $7)",
 			in.Terms.Workspace, in.Terms.PlanID, owner, hash, in.Terms, in.Plan.Stage, in.Plan)
-		texts.queueInsert(b, in.Terms.PlanID, owner)
+		b.Queue("INSERT INTO plan_texts VALUES ($1, $2, $3, $4)", in.Terms.Workspace, in.Terms.PlanID, hash, texts[hash])
 	})
 }
+
+const headQuery = "SELECT owner, goal, terms, stage, CASE stage WHEN 'closed' THEN state END, closing, answer FROM plans WHERE id = $1"
+
+// The row lock orders the insert against settlement, which erases a no_store plan's text.
+const storingHeadQuery = `
+	WITH head AS (` + headQuery + ` FOR KEY SHARE), stored AS (
+		INSERT INTO plan_texts SELECT $2, $1, t.hash, t.body FROM head, unnest($4::text[], $5::bytea[]) AS t (hash, body)
+		WHERE head.owner IN ('', $3) AND head.stage <> 'closed' ON CONFLICT DO NOTHING)
+	SELECT * FROM head`
 
 // Head reads a plan's head. In the same round trip it stores the texts, if the plan is open and the owner's.
 func (s *Store) Head(ctx context.Context, ref planrun.Ref, owner string, texts Texts) (Head, error) {
 	var h Head
 	err := s.db.Batch(ctx, ref.Workspace, func(b *pgx.Batch) {
-		texts.queueInsert(b, ref.PlanID, owner)
-		b.Queue("SELECT owner, goal, terms, stage, CASE stage WHEN 'closed' THEN state END, closing, answer FROM plans WHERE id = $1", ref.PlanID).
-			QueryRow(func(row pgx.Row) error {
-				return row.Scan(&h.Owner, &h.Goal, &h.Terms, &h.Stage, &h.Final, &h.Closing, &h.Answer)
-			})
+		query, arguments := headQuery, []any{ref.PlanID}
+		if hashes, bodies := texts.columns(); len(texts) > 0 {
+			query, arguments = storingHeadQuery, append(arguments, ref.Workspace, owner, hashes, bodies)
+		}
+		b.Queue(query, arguments...).QueryRow(func(row pgx.Row) error {
+			return row.Scan(&h.Owner, &h.Goal, &h.Terms, &h.Stage, &h.Final, &h.Closing, &h.Answer)
+		})
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return h, NotFound(ref.PlanID)

@@ -6,9 +6,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/planrun"
@@ -77,23 +76,12 @@ func Get[T Text](texts Texts, hash plan.Hash) (text T, err error) {
 	return text, nil
 }
 
-// queueInsert stores the texts if the plan is open and the owner's. The row lock
-// orders this against settlement, which erases a no_store plan's text.
-func (texts Texts) queueInsert(b *pgx.Batch, planID, owner string) {
-	if len(texts) == 0 {
-		return
+// columns lists the texts in the order of their hashes, so that two calls that store the same ones cannot deadlock.
+func (texts Texts) columns() (hashes []string, bodies [][]byte) {
+	for _, hash := range slices.Sorted(maps.Keys(texts)) {
+		hashes, bodies = append(hashes, string(hash)), append(bodies, texts[hash])
 	}
-	var hashes []plan.Hash
-	var bodies [][]byte
-	for hash, body := range texts {
-		hashes, bodies = append(hashes, hash), append(bodies, body)
-	}
-	// Sorted, so that two calls with the same texts cannot deadlock.
-	b.Queue(`
-		WITH open AS (SELECT workspace_id, id FROM plans WHERE id = $1 AND owner IN ('', $2) AND stage <> 'closed' FOR KEY SHARE)
-		INSERT INTO plan_texts SELECT open.workspace_id, open.id, t.hash, t.body
-		FROM open, unnest($3::text[], $4::bytea[]) AS t (hash, body) ORDER BY t.hash ON CONFLICT DO NOTHING`,
-		planID, owner, hashes, bodies)
+	return hashes, bodies
 }
 
 // Texts loads a plan's texts.

@@ -61,7 +61,7 @@ func learnCosts(samples []sample, escalationRate float64) costs {
 		if o.cost == 0 {
 			continue
 		}
-		in := o.Traits.stratum()
+		in := o.stratum
 		if !seen[in] {
 			seen[in], c.strata = true, append(c.strata, in)
 		}
@@ -87,13 +87,13 @@ func spreads(samples []sample) map[Tier]float64 {
 	}
 	means, variances := map[key]mean{}, map[Tier]mean{}
 	for _, o := range samples {
-		if k := (key{o.Tier, o.Traits.stratum()}); o.cost > 0 {
+		if k := (key{o.Tier, o.stratum}); o.cost > 0 {
 			means[k] = means[k].plus(o.cost, 1)
 		}
 	}
 	for _, o := range samples {
 		// A stratum's own mean uses up one of its observations.
-		if m := means[key{o.Tier, o.Traits.stratum()}]; o.cost > 0 {
+		if m := means[key{o.Tier, o.stratum}]; o.cost > 0 {
 			deviation := o.cost/m.value() - 1
 			variances[o.Tier] = mean{variances[o.Tier].sum + deviation*deviation, variances[o.Tier].weight + 1 - 1/m.weight}
 		}
@@ -156,24 +156,3 @@ func (c costs) relative(at Tier, prior float64) float64 {
 
 // tries is how many attempts' worth is known of a model's cost.
 func (c costs) tries(at Tier) float64 { return c.firstTries[at] + c.escalations[at]*c.discount(at) }
-
-// size is how many times its prior tokens a class's task really costs on the frontier, whose tokens cost price.
-func (c costs) size(of class, relative map[Tier]float64, price float64) float64 {
-	var all, own mean
-	for _, at := range All {
-		for _, in := range c.strata {
-			if m := c.average[at][in]; m.weight > 0 && relative[at] > 0 {
-				times := m.value() / relative[at] / (in.tokens() * price)
-				all = all.plus(times, m.weight)
-				if in.class == of {
-					own = own.plus(times, m.weight)
-				}
-			}
-		}
-	}
-	if all.weight == 0 {
-		return 1
-	}
-	// The prior may be out by orders of magnitude, so it fades in the exponent.
-	return own.shrunk(math.Pow(all.value(), all.weight/(all.weight+1)), classPriorWorth/2)
-}

@@ -33,15 +33,19 @@ type Observation struct {
 // sample is an observation that is ready to be summed.
 type sample struct {
 	Observation
+	stratum
 	weight, cost float64
 }
 
 // weigh discounts observations, which come newest first, by their age, and caps wild costs.
 func weigh(recent []Observation) []sample {
+	samples := make([]sample, len(recent))
 	perToken := map[Tier][]float64{}
-	for _, o := range recent {
-		if o.Cost > 0 {
-			perToken[o.Tier] = append(perToken[o.Tier], float64(o.Cost)/o.Traits.class().tokens())
+	weight, decay := 1.0, math.Exp2(-1.0/halfLife)
+	for i, o := range recent {
+		samples[i] = sample{Observation: o, stratum: o.Traits.stratum(), weight: weight}
+		if weight *= decay; o.Cost > 0 {
+			perToken[o.Tier] = append(perToken[o.Tier], float64(o.Cost)/samples[i].tokens())
 		}
 	}
 	medians := map[Tier]float64{}
@@ -51,11 +55,8 @@ func weigh(recent []Observation) []sample {
 			medians[at] = costs[(len(costs)-1)/2]
 		}
 	}
-	samples := make([]sample, len(recent))
-	weight, decay := 1.0, math.Exp2(-1.0/halfLife)
-	for i, o := range recent {
-		samples[i] = sample{o, weight, min(float64(o.Cost), outlier*medians[o.Tier]*o.Traits.class().tokens())}
-		weight *= decay
+	for i, o := range samples {
+		samples[i].cost = min(float64(o.Cost), outlier*medians[o.Tier]*o.tokens())
 	}
 	return samples
 }

@@ -37,6 +37,7 @@ type Policy struct {
 	samples   []sample
 	successes successes
 	costs     costs
+	sizes     sizes
 	// relative and hopeful are each model's cost per task over the frontier's: expected, and with optimism.
 	relative, hopeful map[Tier]float64
 }
@@ -64,6 +65,7 @@ func Learn(rungs []Rung, recent []Observation) *Policy {
 		p.relative[r.Tier] = p.costs.relative(r.Tier, prior)
 		p.hopeful[r.Tier] = p.relative[r.Tier] * math.Exp(-costOptimism*p.hope(p.costs.tries(r.Tier))*usualSpread/math.Sqrt(p.costs.tries(r.Tier)+pricePriorWorth))
 	}
+	p.sizes = p.costs.sizes(p.relative, cmp.Or(p.frontierPrice(), nominalPrice))
 	return p
 }
 
@@ -111,7 +113,7 @@ type choice struct {
 
 func (p *Policy) choose(t Traits) choice {
 	c := t.class()
-	tokens := math.Round(max(c.tokens()*p.costs.size(c, p.relative, cmp.Or(p.frontierPrice(), nominalPrice)), 1))
+	tokens := math.Round(p.sizes.tokens(c))
 	penalty := min(attemptOverhead/tokens, maxRetryPenalty)
 	best, lowest := []Tier{Frontier}, 1.0
 	for _, ladder := range p.ladders() {
@@ -181,8 +183,8 @@ func (p *Policy) reason(t Traits, ladder []Tier) string {
 		if seen := p.successes.solved[arm{tier: first}].weight; seen >= 1 {
 			basis = fmt.Sprintf("from about %.0f recent tries", seen)
 		}
-		return fmt.Sprintf("%s solves %.0f%% of %s-complexity %s tasks %s; the ladder should cost %.0f%% of frontier",
-			first, 100*p.successes.chance(arm{tier: first}, c, 0), c.complexity, c.kind, basis, 100*p.cost(c, ladder, 0, false))
+		return fmt.Sprintf("%s solves %.0f%% of %s %s; the ladder should cost %.0f%% of frontier",
+			first, 100*p.successes.chance(arm{tier: first}, c, 0), c, basis, 100*p.cost(c, ladder, 0, false))
 	}
 	if len(p.rungs) == 1 {
 		return "the host has one model"

@@ -1,28 +1,34 @@
 package tier
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 )
 
 // The tables here are judgement, not measurement. They rank ladders sensibly until outcomes take over.
 
-// kindPriors gives a kind's frontier tokens at medium complexity, and its difficulty in log-odds of failure.
-var kindPriors = map[Kind]struct{ tokens, difficulty float64 }{
-	Search: {12_000, -1.6},
-	Read:   {12_000, -1.4},
-	Write:  {10_000, -0.4},
-	Test:   {20_000, -0.2},
-	Edit:   {25_000, 0},
-	Review: {20_000, 0.4},
-	Debug:  {40_000, 0.7},
-	Design: {25_000, 1},
+// kindPriors gives a kind's frontier tokens at medium complexity, and its difficulty in log-odds of failure. The first is the default.
+var kindPriors = [...]struct {
+	kind               Kind
+	tokens, difficulty float64
+}{
+	{Edit, 25_000, 0},
+	{Search, 12_000, -1.6},
+	{Read, 12_000, -1.4},
+	{Write, 10_000, -0.4},
+	{Test, 20_000, -0.2},
+	{Review, 20_000, 0.4},
+	{Debug, 40_000, 0.7},
+	{Design, 25_000, 1},
 }
 
-var complexityPriors = map[Level]struct{ size, difficulty float64 }{
-	Low:    {0.4, -1.2},
-	Medium: {1, 0},
-	High:   {2.5, 1.4},
+var complexityPriors = [...]struct {
+	level            Level
+	size, difficulty float64
+}{
+	{Medium, 1, 0},
+	{Low, 0.4, -1.2},
+	{High, 2.5, 1.4},
 }
 
 // tierPriors: skill is the log-odds of solving a medium edit; wordiness is tokens
@@ -44,13 +50,26 @@ const (
 	usualSpread = 0.85
 )
 
-// class is the tasks that are alike as far as their declared difficulty goes.
-type class struct {
-	kind       Kind
-	complexity Level
+// class is the tasks that are alike as far as their declared difficulty goes, as positions in the two tables.
+type class struct{ kind, complexity uint8 }
+
+func (t Traits) class() (c class) {
+	for i, prior := range kindPriors {
+		if prior.kind == t.Kind {
+			c.kind = uint8(i)
+		}
+	}
+	for i, prior := range complexityPriors {
+		if prior.level == t.Complexity {
+			c.complexity = uint8(i)
+		}
+	}
+	return c
 }
 
-func (t Traits) class() class { return class{cmp.Or(t.Kind, Edit), cmp.Or(t.Complexity, Medium)} }
+func (c class) String() string {
+	return fmt.Sprintf("%s-complexity %s tasks", complexityPriors[c.complexity].level, kindPriors[c.kind].kind)
+}
 
 // tokens is what one frontier attempt is expected to use.
 func (c class) tokens() float64 {

@@ -28,10 +28,11 @@ type successes struct {
 	// solved is what happened, and expected what the priors foresaw for the same attempts.
 	solved, expected map[arm]mean
 	byClass          map[armClass]mean
+	shifts           map[arm]float64
 }
 
 func learnSuccesses(samples []sample) successes {
-	s := successes{solved: map[arm]mean{}, expected: map[arm]mean{}, byClass: map[armClass]mean{}}
+	s := successes{solved: map[arm]mean{}, expected: map[arm]mean{}, byClass: map[armClass]mean{}, shifts: map[arm]float64{}}
 	for _, o := range samples {
 		if !o.Failed && !o.Traits.Checked {
 			continue // nothing checked it, so its ok says nothing
@@ -40,10 +41,15 @@ func learnSuccesses(samples []sample) successes {
 		if o.Failed {
 			outcome = 0
 		}
-		key := armClass{arm{o.Tier, o.Depth > 0}, o.Traits.class()}
+		key := armClass{arm{o.Tier, o.Depth > 0}, o.class}
 		s.solved[key.arm] = s.solved[key.arm].plus(outcome, o.weight)
 		s.expected[key.arm] = s.expected[key.arm].plus(chance(key.prior()), o.weight)
 		s.byClass[key] = s.byClass[key].plus(outcome, o.weight)
+	}
+	for _, at := range All {
+		for _, a := range []arm{{at, false}, {at, true}} {
+			s.shifts[a] = s.shift(a)
+		}
 	}
 	return s
 }
@@ -82,7 +88,7 @@ func (s successes) shiftFrom(start float64, a arm) float64 {
 // chance is the estimate that an attempt solves a task, raised by this many standard errors.
 func (s successes) chance(a arm, c class, optimism float64) float64 {
 	key := armClass{a, c}
-	p := s.byClass[key].shrunk(chance(key.prior()+s.shift(a)), classPriorWorth)
+	p := s.byClass[key].shrunk(chance(key.prior()+s.shifts[a]), classPriorWorth)
 	evidence := s.byClass[key].weight + min(s.solved[a].weight+modelPriorWorth, classPriorWorth)
 	return chance(odds(p) + optimism/math.Sqrt(1+evidence*p*(1-p)))
 }

@@ -25,13 +25,13 @@ CREATE INDEX plans_open ON plans (workspace_id, owner) WHERE stage <> 'closed';
 CALL isolate('plans', 'SELECT, INSERT, UPDATE');
 
 -- All that users wrote: goals, tasks, reports and answers, as JSON under its hash.
+-- Every insert already locks its plan's row, so a foreign key would only do that twice on each call.
 CREATE TABLE plan_texts (
     workspace_id uuid NOT NULL,
     plan_id      text NOT NULL,
     hash         text NOT NULL,
     body         bytea NOT NULL,
-    PRIMARY KEY (workspace_id, plan_id, hash),
-    FOREIGN KEY (workspace_id, plan_id) REFERENCES plans
+    PRIMARY KEY (workspace_id, plan_id, hash)
 );
 CALL isolate('plan_texts', 'SELECT, INSERT, DELETE');
 
