@@ -4,14 +4,18 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/elis-mcp/elis/internal/args"
 	"github.com/elis-mcp/elis/internal/cursor"
 	"github.com/elis-mcp/elis/internal/harness"
+	"github.com/elis-mcp/elis/internal/mcpclient"
 	"github.com/elis-mcp/elis/internal/plan"
 	"github.com/elis-mcp/elis/internal/tools"
 )
@@ -76,6 +80,7 @@ func TestLargestPlanWithFullSizeReportsFinishes(t *testing.T) {
 		result.Evidence, result.Summary = nil, args.Text(strings.Repeat(task.TaskID+" ", 16<<10)[:16<<10])
 		return result
 	}
+	stopReading := h.keepReading()
 	var group errgroup.Group
 	group.SetLimit(4)
 	for _, task := range reply.ReadyTasks {
@@ -89,6 +94,7 @@ func TestLargestPlanWithFullSizeReportsFinishes(t *testing.T) {
 		})
 	}
 	require.NoError(t, group.Wait())
+	stopReading()
 	last := *h.next(cursor.NextArgs{}).NextTask
 	brief := h.next(cursor.NextArgs{Ticket: last.ExecutionHandoff.Ticket}).NextTask
 	require.Len(t, brief.Inputs, len(ids))
@@ -100,6 +106,26 @@ func TestLargestPlanWithFullSizeReportsFinishes(t *testing.T) {
 	require.Equal(t, "completed", answer.Outcome)
 	require.EqualValues(t, plan.MaxTasks*100_000, answer.Settlement.Tokens.Input)
 	require.NotEqual(t, firstRun, temporal.GetWorkflow(t.Context(), h.ref().WorkflowID(), "").GetRunID())
+}
+
+// keepReading lists the open plans until it is stopped. A read that meets the end of a run must not take the plan for closed.
+func (h *host) keepReading() (stop func()) {
+	var stopped atomic.Bool
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		for !stopped.Load() {
+			listed, err := mcpclient.Call[cursor.OpenPlans](h.t.Context(), h.Client, tools.Next, struct{}{})
+			if !assert.NoError(h.t, err) || !assert.Len(h.t, listed.OpenPlans, 1) {
+				return
+			}
+		}
+	})
+	stop = func() {
+		stopped.Store(true)
+		reader.Wait()
+	}
+	h.t.Cleanup(stop)
+	return stop
 }
 
 // Every task depends on all that come before it, which is the most state that one submit can make.

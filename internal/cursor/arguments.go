@@ -117,7 +117,7 @@ type FinishArgs struct {
 	PlanID          args.ID    `json:"plan_id" arg:"required"`
 	FinalAnswer     args.Text  `json:"final_answer" arg:"required"`
 	GraphRevision   *int       `json:"graph_revision,omitzero"`
-	Results         []Result   `json:"results,omitzero" arg:"bare" doc:"The last wave's, as in get_next"`
+	Results         []Result   `json:"results,omitzero" arg:"bare" alias:"previous_result" doc:"The last wave's, as in get_next"`
 	TotalTokensUsed args.Count `json:"total_tokens_used,omitzero"`
 	Usage           *Usage     `json:"usage,omitzero" arg:"bare" doc:"Of the main session"`
 	Feedback        *Feedback  `json:"feedback,omitzero"`

@@ -25,11 +25,14 @@ const (
 	commandDescription  = "Run a multi-step task as an Elis plan, each step on the cheapest model that will do, or resume one."
 )
 
+// copilotModels replaces the ladder of the mount that Copilot shares with Codex, whose frontier model Copilot does not offer.
+const copilotModels = `; in step 1 add host_models: {nano: "gpt-6-luna", small: "gpt-6.1-sol", frontier: "gpt-6-astra"}`
+
 // spawning says how each host starts an executor on a chosen model.
 var spawning = map[Host]string{
 	ClaudeCode:  "`Agent` with `subagent_type: \"elis-executor\"`, `run_in_background: false` and `model` haiku, sonnet or opus, as `suggested_host_model` names",
 	Codex:       "`spawn_agent` with `agent_type: \"elis-executor\"`, `fork_turns: \"none\"` and `model` = `suggested_host_model`; `wait_agent` with a long timeout",
-	Copilot:     "`task` with `agent_type: \"elis-executor\"`, `mode: \"sync\"` and `model` = `suggested_host_model`",
+	Copilot:     "`task` with `agent_type: \"elis-executor\"`, `mode: \"sync\"` and `model` = `suggested_host_model`" + copilotModels,
 	GeminiCLI:   "the agent `elis-<tier>`",
 	Antigravity: "`invoke_subagent` with `Model` flash_lite (nano), flash (small) or pro (frontier)",
 }

@@ -1,6 +1,7 @@
 package planrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -59,7 +60,7 @@ func (c *Client) Start(ctx context.Context, in Input, workspace, title string) (
 // Update sends a call and waits until its effect is durable.
 func (c *Client) Update(ctx context.Context, ref Ref, name string, arg any) (plan.Reply, error) {
 	var reply plan.Reply
-	err := c.queue.run(ctx, ref, func() error {
+	err := c.whileRunning(ctx, ref, func() error {
 		handle, err := c.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
 			WorkflowID: ref.WorkflowID(), UpdateName: name, Args: []any{arg}, WaitForStage: client.WorkflowUpdateStageCompleted,
 		})
@@ -68,21 +69,37 @@ func (c *Client) Update(ctx context.Context, ref Ref, name string, arg any) (pla
 		}
 		return handle.Get(ctx, &reply)
 	})
-	return reply, classify(err)
+	return reply, err
 }
 
 // Peek answers a call that changes nothing, at about half the cost of an Update. For any other it returns nil.
 func (c *Client) Peek(ctx context.Context, ref Ref, call plan.Call) (reply *plan.Reply, err error) {
-	err = c.queue.run(ctx, ref, func() error {
+	err = c.whileRunning(ctx, ref, func() error {
 		return c.query(ctx, ref, enumspb.QUERY_REJECT_CONDITION_NOT_OPEN, &reply, QueryPeek, call)
 	})
-	return reply, classify(err)
+	return reply, err
 }
 
 // Progress reads where an open plan stands.
 func (c *Client) Progress(ctx context.Context, ref Ref) (p Progress, err error) {
-	err = c.query(ctx, ref, enumspb.QUERY_REJECT_CONDITION_NOT_OPEN, &p, QueryProgress)
-	return p, classify(err)
+	err = c.whileRunning(ctx, ref, func() error {
+		return c.query(ctx, ref, enumspb.QUERY_REJECT_CONDITION_NOT_OPEN, &p, QueryProgress)
+	})
+	return p, err
+}
+
+// whileRunning makes a call in its turn. A call can meet the end of a run that is
+// being continued or reset, so it returns ErrClosed only if no run has taken over.
+func (c *Client) whileRunning(ctx context.Context, ref Ref, call func() error) error {
+	for {
+		err := classify(c.queue.run(ctx, ref, call))
+		if !errors.Is(err, ErrClosed) {
+			return err
+		}
+		if running, err := c.IsRunning(ctx, ref); !running {
+			return cmp.Or(err, ErrClosed)
+		}
+	}
 }
 
 // State reads a plan from its history, even if its workflow was terminated.
@@ -119,7 +136,7 @@ func (c *Client) IsRunning(ctx context.Context, ref Ref) (bool, error) {
 	if err = classify(err); errors.Is(err, ErrClosed) {
 		return false, nil
 	}
-	return err == nil && res.Status == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING, err
+	return err == nil && (res.Status == enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING || res.Status == enumspb.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW), err
 }
 
 // Running returns the ids of the running plan workflows. The list may lag a little.

@@ -8,6 +8,9 @@ const (
 	classPriorWorth = 10
 )
 
+// priorDoubt is added to a loss for as long as it rests on the priors alone.
+const priorDoubt = 0.01
+
 // sharedEase is the part of one model's surprising success that is put down to the tasks.
 const sharedEase = 0.7
 
@@ -98,7 +101,8 @@ func (s successes) chance(a arm, c class, optimism float64) float64 {
 func (s successes) loss(at Tier, c class) float64 {
 	own := s.chance(arm{tier: at}, c, 0)
 	lead := tierPriors[Frontier].skill - tierPriors[at].skill
-	return s.byClass[armClass{arm{tier: Frontier}, c}].shrunk(chance(odds(own)+lead), 3*classPriorWorth) - own
+	frontier := s.byClass[armClass{arm{tier: Frontier}, c}].shrunk(chance(odds(own)+lead), 3*classPriorWorth)
+	return frontier - own + priorDoubt*classPriorWorth/(classPriorWorth+s.byClass[armClass{arm{tier: at}, c}].weight)
 }
 
 // escalationRate is the share of first tries below frontier that fail.
