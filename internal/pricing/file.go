@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -28,16 +29,14 @@ func parseFile(data []byte) (file, error) {
 	if err != nil {
 		return f, err
 	}
+	// People leave comments and trailing commas in a file that they write by hand.
+	if data, err = hujson.Standardize(data); err != nil {
+		return f, fmt.Errorf("not JSON: %w", err)
+	}
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.DisallowUnknownFields() // a misspelt rate would otherwise be free
 	if err := dec.Decode(&f); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return f, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
-		}
 		return f, fmt.Errorf("not a price file: %w", err)
-	}
-	if dec.More() {
-		return f, errors.New("text follows the closing brace; put all models in one object")
 	}
 	for family, ladder := range f.Ladders {
 		if ladder.Frontier == "" {

@@ -78,7 +78,7 @@ func TestCost(t *testing.T) {
 }
 
 func TestOperatorFileGoesOnTop(t *testing.T) {
-	c := load(t, "\ufeff"+`{"ladders": {"claude": {"frontier": "haiku"}}, "models": [{"id": "Claude-Haiku-5.5", "prices": [{"input": 7, "output": 7}]}]}`)
+	c := load(t, "\ufeff"+`{"ladders": {"claude": {"frontier": "haiku"}}, "models": [{"id": "Claude-Haiku-5.5", "prices": [{"input": 7, "output": 7}]}, /* ours */]}`)
 	price, _ := c.Price("haiku", day)
 	require.InDelta(t, 7, price.Input, 0)
 	require.Equal(t, Ladder{Frontier: "haiku"}, c.Ladder("claude"))
@@ -96,7 +96,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		`{"models": [{"id": "x", "prices": [{"from": "01/02/2027", "input": 1, "output": 1}]}]}`: "YYYY-MM-DD",
 		`{"models": [{"id": "x"}]}`:                                                              "at least one entry",
 		`{"ladders": {"cursor": {"frontier": "opus"}}}`:                                          "host families",
-		`{"models": []} {"models": []}`:                                                          "one object",
+		`{"models": []} {"models": []}`:                                                          "after top-level value",
 	} {
 		_, err := Load(File{"mine.json", []byte(text)})
 		require.ErrorContains(t, err, "mine.json")

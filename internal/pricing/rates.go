@@ -24,7 +24,7 @@ type Price struct {
 
 // LongContext replaces the base rates for a prompt of more than Above tokens.
 type LongContext struct {
-	Above int64 `json:"above"`
+	Above float64 `json:"above"`
 	Rates
 }
 
@@ -38,7 +38,7 @@ func (p Price) RequestCost(t Tokens) Micros { return p.cost(t, t.Input+t.CacheWr
 
 func (p Price) cost(t Tokens, prompt int64) Micros {
 	r := p.Rates
-	if p.LongContext != nil && prompt > p.LongContext.Above {
+	if p.LongContext != nil && float64(prompt) > p.LongContext.Above {
 		r = p.LongContext.Rates
 	}
 	return Micros(math.Round(float64(t.Input)*r.Input + float64(t.Output)*r.Output +

@@ -72,7 +72,7 @@ func (s *upstreamSchedule) UnmarshalJSON(data []byte) error {
 type upstreamRate struct {
 	Base  float64 `json:"base"`
 	Tiers []struct {
-		Start int64   `json:"start"`
+		Start float64 `json:"start"`
 		Price float64 `json:"price"`
 	} `json:"tiers"`
 }

@@ -41,7 +41,7 @@ func (p Prices) String() string {
 		for _, m := range p {
 			long := ""
 			if l := m.LongContext; l != nil {
-				long = fmt.Sprintf("%g and %g above %dk", l.Input, l.Output, l.Above/1000)
+				long = fmt.Sprintf("%g and %g above %gk", l.Input, l.Output, l.Above/1000)
 			}
 			fmt.Fprintf(w, "%s\t%g\t%g\t%g\t%g\t%s\t%s\n", plain(m.ID), m.Input, m.Output, cmp.Or(m.CacheRead, m.Input), cmp.Or(m.CacheWrite, m.Input),
 				long, plain(strings.Join(m.Aliases, ", ")))
