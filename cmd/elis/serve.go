@@ -10,14 +10,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"runtime/debug"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/elis-mcp/elis/internal/config"
+	"github.com/elis-mcp/elis/internal/heap"
 	"github.com/elis-mcp/elis/internal/instance"
 )
 
@@ -55,10 +54,7 @@ func serve(ctx context.Context, out io.Writer, listen string) error {
 		return err
 	}
 	log := newLogger(cfg.LogLevel)
-	// The heap is a few megabytes, so at the default the collector runs every few dozen calls.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
+	go heap.Manage(ctx)
 	var s services
 	defer s.close()
 	if err := s.open(ctx, cfg, log); err != nil {

@@ -30,6 +30,7 @@ var benchmarks = []struct {
 	{"overhead", true, overhead},
 	{"policy", true, policySweep},
 	{"replay", true, replay},
+	{"scenarios", true, replayScenarios},
 }
 
 // bench is what the benchmarks share.

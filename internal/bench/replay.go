@@ -13,25 +13,30 @@ import (
 	"github.com/elis-mcp/elis/internal/plan"
 )
 
-const replayedLadders = 14
+const replayedLadders = 6
 
 // replay plays recorded outcomes through the MCP endpoint and Temporal. Its drawn ladders are not the sweep's.
 func replay(ctx context.Context, b *bench) error {
 	named, swebench, err := namedTrials(b)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = ladderTable(ctx, b.newScriptedHost, slices.Concat(named, drawTrials(swebench, replayedLadders, 2)))
 	}
-	open := func(ctx context.Context, t trial, _ uint64) (router, error) {
-		tenant, err := b.server.NewTenant(ctx)
-		return scriptedHost{tenant.Client, t.models}, err
-	}
-	scores, err := ladderTable(ctx, open, slices.Concat(named, drawTrials(swebench, replayedLadders, 2)))
+	return err
+}
+
+// replayScenarios plays the harder scenarios on the named ladders, through the endpoint.
+func replayScenarios(ctx context.Context, b *bench) error {
+	named, _, err := namedTrials(b)
 	if err != nil {
 		return err
 	}
 	summaryHeader()
-	summaryRow(plainScenario.name, scores)
-	return scenarioRows(ctx, open, named, otherScenarios...)
+	return scenarioRows(ctx, b.newScriptedHost, named, otherScenarios...)
+}
+
+func (b *bench) newScriptedHost(ctx context.Context, t trial, _ uint64) (router, error) {
+	tenant, err := b.server.NewTenant(ctx)
+	return scriptedHost{tenant.Client, t.models}, err
 }
 
 // scriptedHost runs the model that Elis asks for, reports its recorded cost, and finishes rather than run a model twice.

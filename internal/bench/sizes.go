@@ -42,5 +42,5 @@ func planSizes(ctx context.Context, b *bench) error {
 		}
 		row("|elis %s|%.0f ms|", strings.Join(command, " "), ms(median(took)))
 	}
-	return nil
+	return idleMemory(ctx, b, "|memory when idle again|%.0f MB|")
 }

@@ -31,17 +31,17 @@ func startup(ctx context.Context, b *bench) error {
 		}
 		row("%s|%.2f s|%.2f s", how.name, median(took).Seconds(), slices.Max(took).Seconds())
 	}
-	time.Sleep(idleFor)
-	resident, err := residentMB(ctx, b.server.PID())
-	row("memory when idle|%.0f MB|", resident)
-	return err
+	return idleMemory(ctx, b, "memory when idle|%.0f MB|")
 }
 
-func residentMB(ctx context.Context, pid int) (float64, error) {
-	out, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output()
+// idleMemory prints the resident size of the elis process after a pause.
+func idleMemory(ctx context.Context, b *bench, format string) error {
+	time.Sleep(idleFor)
+	out, err := exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", strconv.Itoa(b.server.PID())).Output()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
-	return kilobytes * 1024 / 1e6, err
+	row(format, kilobytes*1024/1e6)
+	return err
 }
