@@ -53,7 +53,8 @@ func looksRandom(run string) bool {
 				capitals++
 			}
 		}
-		if len(part) >= 28 || len(part) >= 8 && partDigits > 0 || len(part) >= 14 && 3*capitals > len(part) {
+		mixed := partDigits > 0 && (len(part) >= 8 || len(part) >= 5 && capitals > 0)
+		if mixed || len(part) >= 28 || len(part) >= 14 && 3*capitals > len(part) {
 			return true
 		}
 		digits += partDigits
