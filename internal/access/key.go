@@ -3,7 +3,6 @@ package access
 import (
 	"context"
 	"crypto/rand"
-	"regexp"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,13 +26,11 @@ type Key struct {
 	Secret string `json:"key,omitempty" db:"-"`
 }
 
-var keyName = regexp.MustCompile(`^\PC{0,200}$`)
-
 func newKey(prefix, name string, scopes []Scope) (Key, error) {
 	switch {
 	case len(scopes) == 0:
 		return Key{}, fault.New(fault.InvalidArguments, "a key needs at least one scope")
-	case !keyName.MatchString(name):
+	case !printable(name, 200):
 		return Key{}, fault.New(fault.InvalidArguments, "a key's name is at most 200 printable characters")
 	}
 	return Key{ID: uuid.New(), Name: name, Scopes: scopes, CreatedAt: time.Now().UTC().Truncate(time.Second), Secret: prefix + rand.Text()}, nil

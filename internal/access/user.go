@@ -37,7 +37,7 @@ func (s *Store) CreateUser(ctx context.Context, email string, w Workspace, role 
 func (s *Store) CreatePersonalUser(ctx context.Context, email string) (User, Workspace, error) {
 	w := Workspace{ID: uuid.New(), Name: strings.ToLower(strings.TrimSpace(email))}
 	switch _, err := s.Workspace(ctx, w.Name); {
-	case err == nil || !workspaceName.MatchString(w.Name):
+	case err == nil || !isWorkspaceName(w.Name):
 		// A workspace of that name may be a deleted user's, whose data the newcomer must not get.
 		w.Name = w.Name[:min(len(w.Name), 80)] + " " + w.ID.String()[:8]
 	case !fault.Is(err, fault.NotFound):

@@ -2,8 +2,9 @@ package access
 
 import (
 	"context"
-	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -26,13 +27,18 @@ const (
 	anonymousName = "elis-anonymous"
 )
 
-var workspaceName = regexp.MustCompile(`^\PC{1,100}$`)
+// printable reports whether a name has at most this many characters, and none that is hidden.
+func printable(name string, most int) bool {
+	return utf8.RuneCountInString(name) <= most && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) })
+}
+
+func isWorkspaceName(name string) bool { return name != "" && printable(name, 100) }
 
 // CreateWorkspace adds a workspace. Names are unique whatever their letter case.
 func (s *Store) CreateWorkspace(ctx context.Context, name string) (Workspace, error) {
 	name = strings.TrimSpace(name)
 	switch {
-	case !workspaceName.MatchString(name):
+	case !isWorkspaceName(name):
 		return Workspace{}, fault.New(fault.InvalidArguments, "a workspace name is 1 to 100 printable characters")
 	case strings.EqualFold(name, sampleName):
 		return Workspace{}, fault.New(fault.InvalidArguments, "the name %s is kept for elis demo", sampleName)

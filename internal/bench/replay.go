@@ -61,8 +61,9 @@ func (h scriptedHost) run(ctx context.Context, jobs []job) (rungs [][]int, basel
 	submitted, err := h.Submit(ctx, submit)
 	rungs = make([][]int, len(jobs))
 	for reply := submitted.Reply; err == nil; {
-		if reply.Transition == plan.Abort {
-			return nil, 0, fmt.Errorf("plan %s aborted before the frontier had run twice", quote.PlanID)
+		// Several frontier failures in one plan abort it, and its other failed tasks then stay unsolved.
+		if reply.Transition == plan.Abort && !slices.ContainsFunc(rungs, func(ran []int) bool { return slices.Contains(ran, 2) }) {
+			return nil, 0, fmt.Errorf("plan %s aborted before the frontier had tried", quote.PlanID)
 		}
 		results, more := h.execute(reply.ReadyTasks, jobs, rungs)
 		if !more {
