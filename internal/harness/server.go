@@ -88,9 +88,7 @@ func (s *Server) AwaitReady(ctx context.Context) error {
 			res, err := mcpclient.Client{URL: info.URL + "/readyz"}.Do(ctx, http.MethodGet, nil)
 			// A killed server leaves its file behind, and the new one replaces it before it serves.
 			if current, _ := instance.Find(s.DataDir); err == nil && res.Status == http.StatusOK && current == info {
-				if s.Info != info {
-					s.Info = info
-				}
+				s.Info = info
 				return nil
 			}
 		}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/google/renameio/v2"
 )
 
 const (
@@ -82,7 +84,7 @@ func (c *child) launch(ctx context.Context) (*process, error) {
 }
 
 func (c *child) await(ctx context.Context, p *process) error {
-	if err := replaceFile(c.dir.pidFile(c.name), []byte(strconv.Itoa(p.cmd.Process.Pid)), 0o600); err != nil {
+	if err := renameio.WriteFile(c.dir.pidFile(c.name), []byte(strconv.Itoa(p.cmd.Process.Pid)), 0o600); err != nil {
 		return err
 	}
 	alive, cancel := context.WithCancel(ctx)

@@ -21,14 +21,6 @@ func removeIfPresent(path string) error {
 	return nil
 }
 
-// replaceFile never shows a reader part of the content.
-func replaceFile(path string, content []byte, mode fs.FileMode) error {
-	if err := os.WriteFile(path+".new", content, mode); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
-}
-
 // syncDir makes the directory's entries survive a loss of power.
 func syncDir(path string) error {
 	dir, err := os.Open(path)

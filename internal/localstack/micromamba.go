@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/google/renameio/v2"
 )
 
 const (
@@ -68,7 +70,7 @@ func downloadProgram(ctx context.Context, url, path string) error {
 	if !strings.EqualFold(got, want) {
 		return fmt.Errorf("%s has the checksum %s, not the published %.64q", url, got, want)
 	}
-	return replaceFile(path, program, 0o755)
+	return renameio.WriteFile(path, program, 0o755)
 }
 
 func fetch(ctx context.Context, url string) ([]byte, error) {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/google/renameio/v2"
 )
 
 const (
@@ -48,7 +50,7 @@ func (p ports) save(path string) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(path, text, 0o600)
+	return renameio.WriteFile(path, text, 0o600)
 }
 
 // checkOwner fails unless the process listens on both ports.
